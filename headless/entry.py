@@ -42,7 +42,7 @@ def _open_app(root: str, triage: bool) -> None:
 
     supply_checks()
     if store := find_store(root):
-        run_app(store, triage=triage)
+        run_app(_whole(store), triage=triage)
     else:
         from decisis.headless.setup.first_run import first_steps
 
@@ -64,4 +64,13 @@ def open_tab(*, read_only: bool) -> None:
     from decisis.tui.dashboard.tab import run_tab
 
     supply_checks()
-    run_tab(require_store(sys.argv[1]), read_only=read_only)
+    run_tab(_whole(require_store(sys.argv[1])), read_only=read_only)
+
+
+def _whole(store: Store) -> Store:
+    """A later release's memory is refused before the app starts, where each pane would say so."""
+    from decisis.store.indexer import open_index
+    from decisis.store.readable import readable
+
+    with open_index(readable(store)):
+        return store

@@ -9,7 +9,8 @@ from typing import Any
 
 from decisis.store import clock
 from decisis.store.errors import Invalid, Stale
-from decisis.store.files import read_cached, read_exact, replace_text
+from decisis.store.files import read_exact, replace_text
+from decisis.store.formats import FORMATS, marked, read_known, require_known
 from decisis.store.ledger import Actor, Ledger
 from decisis.store.project import Store
 from decisis.store.redact import redact_all
@@ -43,11 +44,13 @@ def read_document(store: Store, name: str) -> dict[str, Any]:
     blank = {"tipo": name, "version": 0, "estado": "BORRADOR", "actualizado_por": None, "actualizado_en": None}
     stored = read_exact(_path(store, name))
     try:
-        return {**blank, **_BLANK[name], "notas_libres": "", **json.loads(stored or "{}")}
+        document = {**blank, **_BLANK[name], "notas_libres": "", **json.loads(stored or "{}")}
     except (ValueError, TypeError) as error:
         raise Invalid(
             f"{_path(store, name)} is damaged; delete it, and write again what `decisis query --kind document` shows."
         ) from error
+    require_known("document", document, _path(store, name))
+    return _unmarked(document)
 
 
 def write_document(
@@ -71,7 +74,7 @@ def write_document(
             )
         new = {
             **old,
-            **redact_all(document),
+            **redact_all(_unmarked(document)),
             "tipo": name,
             "version": old["version"] + 1,
             "actualizado_en": clock.now(),
@@ -80,7 +83,7 @@ def write_document(
         if document.get("actualizado_por") in (None, "", old["actualizado_por"]):
             new["actualizado_por"] = actor.name
         ledger.append("document", actor, {"name": name, "version": new["version"], "state": new["estado"]}, new)
-        replace_text(_path(store, name), json.dumps(new, indent=2) + "\n")
+        replace_text(_path(store, name), json.dumps(marked("document", new), indent=2) + "\n")
     return new
 
 
@@ -89,7 +92,7 @@ def erase_documents(store: Store, is_chosen: Callable[[str, int, str], bool]) ->
     with Ledger(store):
         for name in STATES:
             stored = read_exact(_path(store, name))
-            kept = {key: read_cached(_path(store, name)).get(key) for key in ("version", "estado")}
+            kept = {key: read_known("document", _path(store, name)).get(key) for key in ("version", "estado")}
             if stored and is_chosen(name, kept["version"] or 0, stored):
                 replace_text(_path(store, name), json.dumps({k: v for k, v in kept.items() if v}, indent=2) + "\n")
 
@@ -102,6 +105,10 @@ def parse_object(text: str, label: str) -> dict[str, Any]:
     if not isinstance(document, dict):
         raise Invalid(f"{label} is not a JSON object; send one, in braces.")
     return document
+
+
+def _unmarked(document: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in document.items() if key != FORMATS["document"][0]}
 
 
 def _known(name: str) -> str:

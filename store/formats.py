@@ -30,7 +30,7 @@ FORMATS = {
     "chain": ("v", 1),
     "archive": ("version", 1),
 }
-_ADVICE = "upgrade decisis (`pipx upgrade decisis`) and try again."
+_ADVICE = "upgrade decisis and try again."
 
 
 class Newer(Invalid, Busy):

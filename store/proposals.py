@@ -13,11 +13,11 @@ from typing import Any, Literal
 
 from decisis.store import clock
 from decisis.store.errors import Invalid
-from decisis.store.files import Appender, read_cached, read_exact, replace_text
+from decisis.store.files import Appender, read_exact, replace_text
+from decisis.store.formats import marked, read_known, require_known
 from decisis.store.project import Store
 from decisis.store.redact import redact_all
 
-FORMAT = 1
 Answer = Literal["accepted", "rejected"]
 _ATTRIBUTES = "# Answers count in any order, so a merge keeps both sides' lines.\nanswers.jsonl merge=union\n"
 
@@ -95,15 +95,16 @@ def reviewing(store: Store) -> Appender:
 
 
 def save_proposals(store: Store, proposals: list[Proposal]) -> None:
-    record = {"format": FORMAT, "created": clock.now(), "proposals": [asdict(each) for each in proposals]}
+    read_known("proposals", proposals_file(store))
+    record = marked("proposals", {"created": clock.now(), "proposals": [asdict(each) for each in proposals]})
     replace_text(proposals_file(store), json.dumps(redact_all(record)))
 
 
 def waiting_proposals(store: Store) -> list[Proposal]:
     """Best first. A file that cannot be read holds none: `adopt` makes it again."""
-    record = read_cached(proposals_file(store))
+    record = read_known("proposals", proposals_file(store))
     try:
-        found = [proposal_of(item) for item in record["proposals"]] if record.get("format") == FORMAT else []
+        found = [proposal_of(item) for item in record["proposals"]]
     except (KeyError, TypeError):
         return []
     done = answered(store) if found else set()
@@ -125,7 +126,7 @@ def add_answer(store: Store, proposal: Proposal, answer: Answer) -> None:
     attributes = os.path.join(os.path.dirname(path), ".gitattributes")
     if not os.path.lexists(attributes):
         replace_text(attributes, _ATTRIBUTES)
-    line = {"format": FORMAT, "id": proposal.id, "answer": answer, "source": proposal.source, "ts": clock.now()}
+    line = marked("answer", {"id": proposal.id, "answer": answer, "source": proposal.source, "ts": clock.now()})
     with Appender(path) as file:
         file.append([json.dumps(line)])
 
@@ -142,4 +143,5 @@ def _id_on(line: str) -> str:
         record = json.loads(line.lstrip("\ufeff"))
     except (ValueError, RecursionError):
         return ""
+    require_known("answer", record, "adopt/answers.jsonl")
     return str(record.get("id", "")).upper() if isinstance(record, dict) else ""

@@ -9,6 +9,7 @@ import click
 from decisis.store import scope
 from decisis.store.decision import Decision
 from decisis.store.project import Store, require_store
+from decisis.store.readable import readable
 from decisis.store.words import printable, shorten
 
 
@@ -21,7 +22,7 @@ yes_option = click.option("-y", "--yes", is_flag=True, help="Confirm in advance.
 
 
 def here() -> Store:
-    return require_store(os.getcwd())
+    return readable(require_store(os.getcwd()))
 
 
 def from_here(store: Store, path: str) -> str:

@@ -10,6 +10,7 @@ import shlex
 
 from decisis.headless.setup.program import Program, installed
 from decisis.store.files import read_cached, read_exact, replace_text, write_cached
+from decisis.store.formats import marked, read_known, require_known, version
 
 HOOKS = ("pre-commit", "commit-msg", "post-commit", "post-merge", "pre-push")
 # Python itself exits with 1 or 2 when an installation is broken, and that must not stop a commit.
@@ -33,6 +34,7 @@ class Launchers:
         return os.path.isfile(os.path.join(self.folder, hook))
 
     def write(self) -> None:
+        self.require_ours()
         for hook in HOOKS:
             path, text = os.path.join(self.folder, hook), _script(hook, installed())
             if read_exact(path) != text:
@@ -51,10 +53,19 @@ class Launchers:
         return "" if os.access(words[0], os.X_OK) else f"starts {words[0]}, which is gone"
 
     def switch(self, prefix: str, *, on: bool) -> None:
+        self.require_ours()
         self.projects[prefix] = on
-        write_cached(os.path.join(self.folder, _PROJECTS), {"v": 1, "projects": self.projects})
+        write_cached(os.path.join(self.folder, _PROJECTS), marked("git-hooks", {"projects": self.projects}))
+
+    def require_ours(self) -> None:
+        """Those of a later release are left as they are."""
+        read_known("git-hooks", os.path.join(self.folder, _PROJECTS))
+        for path in (os.path.join(self.folder, hook) for hook in HOOKS):
+            if stated := re.search(r"(?m)^# Written by .* format (\d+)", read_exact(path) or ""):
+                require_known("git-hooks", {"v": stated[1]}, path)
 
     def delete(self) -> None:
+        self.require_ours()
         for name in (*HOOKS, _PROJECTS):
             if os.path.exists(path := os.path.join(self.folder, name)):
                 os.unlink(path)
@@ -68,7 +79,7 @@ def _script(hook: str, installation: Program) -> str:
     gone = 'echo "decisis is no longer installed, so this commit was not checked." >&2' if hook == HOOKS[0] else ":"
     return (
         "#!/bin/sh\n"
-        "# Written by `decisis hooks install`.\n"
+        f"# Written by `decisis hooks install`, in format {version('git-hooks')}.\n"
         f"if [ -x {own} ]; then {' '.join([own, *options])} {rest}; "
         f"elif command -v decisis >/dev/null; then decisis {rest}; else {gone}; fi\n"
         f"[ $? -ne {STOP} ]\n"

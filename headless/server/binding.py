@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field
 
 from decisis.store.ledger import Actor
 from decisis.store.project import Store, find_store, require_store
+from decisis.store.readable import readable
 
 # A plain `str`, since the SDK reads the value of any other type as JSON if it can. Clients also send null for "none".
 Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
@@ -25,7 +26,7 @@ class Binding:
         """Looked for at each call, since `decisis init` may run while the server does."""
         from decisis.headless.hook.handle import adopt
 
-        return find_store(self.folder) or adopt(self.folder) or require_store(self.folder)
+        return readable(find_store(self.folder) or adopt(self.folder) or require_store(self.folder))
 
     def actor(self, session: str = "") -> Actor:
         return Actor("mcp" if self.client == "person" else self.client, session or self.session)

@@ -19,6 +19,7 @@ from decisis.headless.server.tools.history import FindEvents
 from decisis.store.errors import Invalid
 from decisis.store.indexer import open_index
 from decisis.store.project import Store, require_store
+from decisis.store.readable import readable
 from decisis.store.redact import redact, redact_all
 from decisis.store.roadmap import read_roadmap
 
@@ -29,7 +30,7 @@ _INSTRUCTIONS = "A read-only view of one project's decisions and history. Start 
 
 class _RemoteBinding(Binding):
     def store(self) -> Store:
-        return require_store(self.folder)
+        return readable(require_store(self.folder))
 
     def outgoing(self, text: str) -> str:
         """No secret, even one that was written into memory by hand, and nothing of this machine's folders."""

@@ -6,7 +6,8 @@ from typing import Any
 
 from decisis.headless.setup.configs import Found
 from decisis.headless.setup.privacy import Reach
-from decisis.store.files import read_cached, replace_text, write_cached
+from decisis.store.files import replace_text, write_cached
+from decisis.store.formats import marked, read_known
 from decisis.store.project import Store
 
 # By file: what `Config.survey` found before our first entry, and the nearest folder that existed.
@@ -56,14 +57,14 @@ class Change:
 
 
 def read_receipts(store: Store) -> Receipts:
-    receipts: Receipts = read_cached(_receipts_file(store)).get("files", {})
+    receipts: Receipts = read_known("receipts", _receipts_file(store)).get("files", {})
     return receipts
 
 
 def write_receipts(store: Store, receipts: Receipts) -> None:
     """Without a receipt our entries still come out, and take any list or file that they leave empty with them."""
     if receipts:
-        write_cached(_receipts_file(store), {"v": 1, "files": receipts})
+        write_cached(_receipts_file(store), marked("receipts", {"files": receipts}))
     elif os.path.exists(_receipts_file(store)):
         os.unlink(_receipts_file(store))
 

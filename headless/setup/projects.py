@@ -4,6 +4,7 @@ import json
 import os
 
 from decisis.store.files import Appender, read_exact, replace_text
+from decisis.store.formats import marked, require_known
 
 
 def known() -> list[str]:
@@ -13,7 +14,7 @@ def known() -> list[str]:
 def remember(root: str) -> None:
     if root not in known():
         with Appender(_path()) as file:
-            file.append([json.dumps({"v": 1, "root": root})])
+            file.append([json.dumps(marked("projects", {"root": root}))])
 
 
 def forget(root: str) -> None:
@@ -36,7 +37,9 @@ def _lines() -> list[str]:
 
 def _root(line: str) -> str | None:
     try:
-        root = json.loads(line)["root"]
-    except (ValueError, KeyError, TypeError):
+        record = json.loads(line)
+    except ValueError:
         return None
+    require_known("projects", record, _path())
+    root = record.get("root") if isinstance(record, dict) else None
     return root if isinstance(root, str) else None

@@ -9,6 +9,7 @@ from decisis.headless.background import start_detached
 from decisis.store.blobs import digest
 from decisis.store.errors import Busy, Invalid
 from decisis.store.files import Appender, read_cached, replace_text
+from decisis.store.formats import read_known
 from decisis.store.project import Store
 from decisis.store.settings import Settings
 
@@ -23,7 +24,7 @@ def own_file(store: Store, ending: str) -> str:
 def status(store: Store) -> dict[str, Any]:
     """`problem` says why the last watcher ended, unless it was asked to."""
     running = _is_running(store)
-    noted = read_cached(own_file(store, "json"))
+    noted = read_known("watcher", own_file(store, "json"))
     killed = "It was killed, or the machine stopped." if noted and "stopped" not in noted else None
     return {
         "running": running,
@@ -41,7 +42,7 @@ def start(store: Store) -> bool:
     with Appender(own_file(store, "start"), patience=_PATIENCE):
         if _is_running(store):
             return False
-        earlier = read_cached(own_file(store, "json")).get("started")
+        earlier = read_known("watcher", own_file(store, "json")).get("started")
         process = start_detached(store, "watch", "start", "--foreground")
         deadline = time.monotonic() + _PATIENCE
         while read_cached(own_file(store, "json")).get("started") == earlier:

@@ -18,7 +18,8 @@ from decisis.insight.capture.recorder import Recorder
 from decisis.insight.capture.worktree import head_moves, reflog_size
 from decisis.store import clock
 from decisis.store.errors import Busy
-from decisis.store.files import Appender, read_cached, write_cached
+from decisis.store.files import Appender, write_cached
+from decisis.store.formats import marked, read_known
 from decisis.store.project import CACHE, Store
 from decisis.store.settings import Settings
 from decisis.store.turns import peek
@@ -44,8 +45,8 @@ def watch(store: Store) -> None:
 class _Watcher:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.noted: dict[str, Any] = {"v": 1, "pid": os.getpid(), "changes": 0, "gaps": 0}
-        earlier = read_cached(own_file(store, "json"))
+        self.noted: dict[str, Any] = marked("watcher", {"pid": os.getpid(), "changes": 0, "gaps": 0})
+        earlier = read_known("watcher", own_file(store, "json"))
         self._gaps = ["the watcher had been killed"] if earlier and "stopped" not in earlier else []
         self._waiting: set[str] = set()
         self._looked = -math.inf

@@ -22,6 +22,7 @@ from decisis.store.git import git_prefix
 from decisis.store.inbox import Inbox
 from decisis.store.ledger import Actor
 from decisis.store.project import Store, find_checkout, find_store, require_store
+from decisis.store.readable import refusals
 from decisis.store.settings import engine_on
 
 Judged = list[tuple[Edit, list[Finding]]]
@@ -94,7 +95,7 @@ def _bench(store: Store, report: Report, tip: str) -> Iterator[tuple[Bench, list
         report.loosened = [item for item in base.loosened_in(later) if item.source]
         base, later, adrs = base.with_log_of(disk), disk, disk.adrs
     # Were the base's faults errors too, the change that mends them could never pass.
-    report.errors += later.problems
+    report.errors += refusals(store) + later.problems
     if not later.problems:
         report.notes += [f"Not evaluated at the base, and gone after this change: {text}" for text in base.problems]
     if not engine_on():

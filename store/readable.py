@@ -1,0 +1,21 @@
+"""The test that each command, tool and app makes before it works on a project."""
+
+from __future__ import annotations
+
+from decisis.store.files import read_cached
+from decisis.store.formats import is_refusal, refuse_newer, too_new
+from decisis.store.ledger import head_path, last_event, segments
+from decisis.store.project import Store
+from decisis.store.settings import Settings
+
+
+def refusals(store: Store) -> list[str]:
+    """What a later release wrote that concerns the whole project. Any other file is refused by its own reader."""
+    found = [read_cached(head_path(store)), *map(last_event, segments(store)[-1:])]
+    ledger = [refusal for record in found if (refusal := too_new("event", record, "The ledger"))][:1]
+    return [*filter(is_refusal, Settings(store).problems), *ledger]
+
+
+def readable(store: Store) -> Store:
+    refuse_newer(refusals(store))
+    return store
