@@ -5,8 +5,8 @@ from __future__ import annotations
 from decisis.insight.adrs import changes
 from decisis.insight.adrs.citations import stale_citations
 from decisis.insight.rules import in_force
-from decisis.screens.decision_rows import question
 from decisis.screens.dialog import Ask, Done
+from decisis.screens.sheet import question
 from decisis.store.decision import Decision
 from decisis.store.ledger import PERSON
 from decisis.store.project import Store
@@ -20,7 +20,7 @@ def accepting(store: Store, old: Decision) -> Ask:
 
     effect = "Agents will be shown it" + (", and its rules will stop edits." if old.locked else ".")
     replaced = f" It supersedes {old.supersedes}." if old.supersedes else ""
-    return Ask(f"Accept {old.id}?", question(old, effect + replaced), "Accept", work)
+    return Ask(f"Accept {old.id}?", question(old.text, effect + replaced), "Accept", work)
 
 
 def rejecting(store: Store, old: Decision) -> Ask:
@@ -28,7 +28,9 @@ def rejecting(store: Store, old: Decision) -> Ask:
         changes.reject(store, PERSON, old.id, reason, version=old.version)
         return Done(f"Rejected {old.id}. Press . to see retired decisions.")
 
-    return Ask(f"Reject {old.id}?", question(old, "Its file stays, marked as rejected."), "Reject", work, reason=True)
+    return Ask(
+        f"Reject {old.id}?", question(old.text, "Its file stays, marked as rejected."), "Reject", work, reason=True
+    )
 
 
 def promoting(store: Store, old: Decision) -> Ask:
@@ -37,7 +39,7 @@ def promoting(store: Store, old: Decision) -> Ask:
         return Done(f"{old.id} is now {new.source}.", new.id)
 
     effect = "An accepted ADR takes its place, with the same scope, lock and rules."
-    return Ask(f"Promote {old.id} to an ADR?", question(old, effect), "Promote", work)
+    return Ask(f"Promote {old.id} to an ADR?", question(old.text, effect), "Promote", work)
 
 
 def still_citing(store: Store, new: Decision) -> str:

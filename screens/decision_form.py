@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -12,7 +11,7 @@ from decisis.insight.decisions import Draft, Outcome
 from decisis.insight.rules import in_force
 from decisis.screens.decision_adrs import still_citing
 from decisis.screens.dialog import Done
-from decisis.screens.form import Form, Switch, line, paragraph
+from decisis.screens.form import Form, Switch, line, listed, paragraph
 from decisis.screens.sheet import Row
 from decisis.screens.text import GOOD, MUTED, WARNING, one_line, plain
 from decisis.store.decision import Decision
@@ -62,7 +61,7 @@ class NewForm(DecisionForm):
         return Draft(
             text=_trimmed(read("Decision")),
             context=_trimmed(read("Reason")),
-            paths=_items(read("Governs"), r",(?![^{}]*\})"),
+            paths=_items(read("Governs"), ","),
             symbol=read("Symbol"),
             tags=_items(read("Tags"), ","),
             locked=None if locked is None else bool(locked),
@@ -177,4 +176,4 @@ def _trimmed(text: str | None) -> str | None:
 
 
 def _items(text: str | None, separator: str) -> list[str] | None:
-    return None if text is None else [item.strip() for item in re.split(separator, text) if item.strip()]
+    return None if text is None else listed(text, separator)

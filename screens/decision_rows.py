@@ -40,10 +40,6 @@ def statement(decision: Decision) -> Row:
     return Row(plain(decision.text, "bold"))
 
 
-def question(decision: Decision, effect: str) -> list[Row]:
-    return [Row(one_line(decision.text, "bold")), GAP, Row(plain(effect))]
-
-
 def facts(decision: Decision, *, links: bool = True) -> list[Row]:
     return [
         statement(decision),

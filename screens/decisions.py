@@ -7,13 +7,14 @@ from functools import partial
 from decisis.insight import decisions
 from decisis.insight.decisions import Draft
 from decisis.insight.rules import in_force, rules_of
-from decisis.screens import decision_adrs, decision_rows
+from decisis.screens import decision_adrs
 from decisis.screens.decision_form import EditForm, NewForm, ReplaceForm
 from decisis.screens.decision_list import DecisionList
 from decisis.screens.dialog import Ask, Done
 from decisis.screens.keys import bind
 from decisis.screens.links import ABOUT
 from decisis.screens.rules_form import RulesForm
+from decisis.screens.sheet import question
 from decisis.store.adrs.watch import watched_paths
 from decisis.store.decision import Decision
 from decisis.store.errors import Stale
@@ -114,7 +115,7 @@ class DecisionsPane(DecisionList):
             return Done(f"Locked {new.id}. {in_force(new)}" if new.locked else f"Unlocked {new.id}.")
 
         if old.locked:
-            rows = decision_rows.question(old, "Agents will still be shown it, but it will stop no edit.")
+            rows = question(old.text, "Agents will still be shown it, but it will stop no edit.")
             await self.open_dialog(Ask(f"Unlock {old.id}?", rows, "Unlock", switch, reason=True))
         else:
             await self.perform(switch)
@@ -139,7 +140,7 @@ class DecisionsPane(DecisionList):
             )
 
         if old.active:
-            rows = decision_rows.question(old, "Agents will no longer be shown it, and it will stop no edit.")
+            rows = question(old.text, "Agents will no longer be shown it, and it will stop no edit.")
             await self.open_dialog(Ask(f"Mark {old.id} outdated?", rows, "Mark outdated", switch, reason=True))
         else:
             await self.perform(switch)

@@ -7,6 +7,7 @@ from decisis.insight.fences.listing import Standing
 from decisis.insight.fences.pins import pins_for
 from decisis.screens.dialog import Done
 from decisis.screens.fence_rows import code_of
+from decisis.screens.form import listed
 from decisis.screens.note_form import Editing, Slot, Values, advice, cautions
 from decisis.screens.sheet import Row
 from decisis.store.errors import DecisisError
@@ -48,7 +49,7 @@ def rewording(store: Store, standing: Standing) -> Editing[Fence]:
     def save(fence: Fence | None, values: Values) -> Done:
         if fence is None:
             return done(changes.add_fence(store, PERSON, old.target, values["Why"], adr=values["See"]))
-        cited = [name.strip() for name in values["See"].split(",") if name.strip()]
+        cited = listed(values["See"])
         return done(changes.reword_fence(store, PERSON, fence, values["Why"], cited))
 
     def reread(_: Fence) -> Fence | None:

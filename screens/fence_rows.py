@@ -10,7 +10,7 @@ from textual.content import Content
 from decisis.insight.fences.listing import Standing
 from decisis.insight.fences.spans import spans_of
 from decisis.screens.diff import highlighted
-from decisis.screens.sheet import GAP, Row, fact, heading
+from decisis.screens.sheet import GAP, Row, fact, heading, more_lines
 from decisis.screens.text import ACCENT, MUTED, WARNING, plain
 from decisis.store.project import Store
 from decisis.store.tree import WorkTree
@@ -60,5 +60,5 @@ def code_of(store: Store, path: str, symbol: str) -> Code:
         inside = any(start <= number <= end for start, end in spans)
         gutter = Content.assemble((f"{number:>{len(str(last))}} ", MUTED), ("┃ " if inside else "  ", ACCENT))
         rows.append(Row(code if inside or not spans else plain(code.plain, MUTED), gutter, code=True, anchor=inside))
-    more = [Row(plain(f"⋯ {len(lines) - last:,} more lines", MUTED))] if last == first + _MOST_LINES - 1 else []
+    more = more_lines(len(lines) - last) if last == first + _MOST_LINES - 1 else []
     return Code(rows + more, spans[0][0] if spans else 1)

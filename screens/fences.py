@@ -18,7 +18,7 @@ from decisis.screens.links import FILE
 from decisis.screens.list_pane import ListPane
 from decisis.screens.note_form import NoteForm
 from decisis.screens.note_rows import problem_rows
-from decisis.screens.sheet import GAP, Row, Sheet
+from decisis.screens.sheet import Row, Sheet, question
 from decisis.screens.text import BAD, MUTED, WARNING, fit, nothing_yet, one_line, path_end, plain
 from decisis.screens.work import Latest
 from decisis.store.files import stamp
@@ -150,7 +150,7 @@ class FencesPane(ListPane[Standing | Problem]):
             def unlock(reason: str) -> Done:
                 return done(changes.unlock_fence(self.store, PERSON, locked.fence.target, reason))
 
-            rows = _question(locked.fence, "Agents will still be told the reason, but no edit will be stopped.")
+            rows = question(locked.fence.why, "Agents will still be told the reason, but no edit will be stopped.")
             await self.open_dialog(Ask(f"Unlock {locked.fence.target}?", rows, "Unlock", unlock, reason=True))
 
     async def action_move(self) -> None:
@@ -169,7 +169,7 @@ class FencesPane(ListPane[Standing | Problem]):
             return Done(changes.remove_fence(self.store, PERSON, old.fence.target, reason).said)
 
         effect = "Agents will no longer be told the reason" + ", and its lock is retired" * bool(old.lock)
-        rows = _question(old.fence, f"{effect}.")
+        rows = question(old.fence.why or "No constraint.", f"{effect}.")
         await self.open_dialog(
             Ask(f"Remove the fence on {old.fence.target}?", rows, "Remove", remove, reason=bool(old.lock))
         )
@@ -199,10 +199,6 @@ def _place(record: Standing | Problem) -> tuple[str, str]:
     if isinstance(record, Problem):
         return record.path, str(record.line)
     return record.moved_to or record.fence.path, record.fence.symbol
-
-
-def _question(fence: Fence, effect: str) -> list[Row]:
-    return [Row(one_line(fence.why or "No constraint.", "bold")), GAP, Row(plain(effect))]
 
 
 def _read(store: Store) -> tuple[list[Fence], list[Problem]]:

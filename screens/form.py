@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
@@ -164,6 +165,12 @@ class Switch(Checkbox):
 
     def get_content_width(self, *_: object) -> int:
         return max(map(len, self._words.values())) + 16
+
+
+def listed(text: str, separator: str = ",") -> list[str]:
+    """The items typed into one field. The commas of a glob's `{a,b}` part nothing."""
+    pattern = r",(?![^{}]*\})" if separator == "," else separator
+    return [item.strip() for item in re.split(pattern, text) if item.strip()]
 
 
 def paragraph(placeholder: str) -> TextArea:

@@ -15,7 +15,7 @@ from decisis.screens.diff import highlighted
 from decisis.screens.editor import open_in_editor
 from decisis.screens.keys import bind
 from decisis.screens.picker import Picker
-from decisis.screens.sheet import Row
+from decisis.screens.sheet import Row, more_lines
 from decisis.screens.text import ACCENT, BAD, GOOD, MUTED, WARNING, fit, one_line, path_end, plain
 from decisis.screens.work import Latest
 from decisis.store.decision import Decision
@@ -144,5 +144,4 @@ def _code_rows(store: Store, spot: Spot) -> list[Row]:
         meant = spot.first <= number <= spot.last
         gutter = plain("▶ " if meant else "  ", ACCENT) + plain(f"{number:>{len(str(len(lines)))}} ", MUTED)
         rows.append(Row(code, gutter, "on $primary 15%" * meant, code=True, anchor=meant))
-    more = len(lines) - len(shown) - start + 1
-    return rows + [Row(plain(f"⋯ {more:,} more lines", MUTED))] * bool(more)
+    return rows + more_lines(len(lines) - len(shown) - start + 1)

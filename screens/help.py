@@ -8,10 +8,10 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from decisis.screens.dialog import Dialog
+from decisis.screens.dialog import SheetDialog
 from decisis.screens.keys import GROUPS, KEYS, bind
 from decisis.screens.pane import Pane, host
-from decisis.screens.sheet import GAP, Row, Sheet, heading
+from decisis.screens.sheet import GAP, Row, heading
 from decisis.screens.text import MUTED, fit, plain
 
 # What each pane is for, what its tab counts, and its marks.
@@ -57,7 +57,7 @@ def keys_of(pane: type[Pane]) -> list[str]:
     return [name for group in groups for name in GROUPS[group] if name in bound]
 
 
-class Help(Dialog):
+class Help(SheetDialog):
     BINDINGS = [*bind("down", "up", "page_down", "page_up"), Binding(f"{KEYS['help'].keys},q", "back")]
     DEFAULT_CSS = """
     Help #box { width: 80; height: 100%; max-height: 48; }
@@ -66,12 +66,12 @@ class Help(Dialog):
 
     def __init__(self, tabs: Sequence[str], pane: type[Pane]) -> None:
         super().__init__(pane.TITLE, {"down": "Scroll", "back": "Close"})
-        self._sheet = Sheet()
+
         self._tabs = tabs
         self._pane = pane
 
     def body(self) -> ComposeResult:
-        yield self._sheet
+        yield self.sheet
 
     def on_mount(self) -> None:
         purpose, counts, marks = ABOUT[self._pane.TITLE]
@@ -82,20 +82,8 @@ class Help(Dialog):
             keys = [(KEYS[name].shown, KEYS[name].help) for name in names if not host(self).refusal(name)]
             keys += [(f"1 to {len(self._tabs)}", ", ".join(self._tabs))] * (title == "Everywhere")
             rows += heading(title) + [Row(plain(text), fit(plain(shown, "bold"), 11)) for shown, text in keys]
-        self._sheet.show(rows)
+        self.sheet.show(rows)
 
     async def on_click(self, event: events.Click) -> None:
         if event.widget is self:  # beside the box
             await self.action_back()
-
-    def action_down(self) -> None:
-        self._sheet.step(1)
-
-    def action_up(self) -> None:
-        self._sheet.step(-1)
-
-    def action_page_down(self) -> None:
-        self._sheet.step(pages=1)
-
-    def action_page_up(self) -> None:
-        self._sheet.step(pages=-1)

@@ -117,7 +117,7 @@ GROUPS: dict[str, dict[str, Key]] = {
     "Dialogs": {
         "save": Key("ctrl+s", "ctrl+s", "Save a form"),
         "confirm": Key("enter", "enter", "Confirm a question"),
-        "widen": Key("ctrl+t", "ctrl+t", "In a false alarm: drop the rule, or narrow it"),
+        "widen": Key("ctrl+t,ctrl+g", "ctrl+t", "In a false alarm: drop or narrow the rule (also ctrl+g)"),
     },
     "Everywhere": {
         "palette": Key("ctrl+p,colon", ":", "Find any record or command (also ctrl+p)"),

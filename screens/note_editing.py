@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 
 from decisis.insight.context.adding import add_context_card, learn, unmatched
 from decisis.screens.dialog import Done
+from decisis.screens.form import listed
 from decisis.screens.note_form import Editing, Slot, Values, advice, cautions
 from decisis.screens.sheet import Row
 from decisis.store.errors import Invalid
@@ -78,7 +78,7 @@ def lesson_editing(store: Store, old: Lesson | None = None) -> Editing[Lesson]:
 
     def save(lesson: Lesson | None, values: Values) -> Done:
         text, area = stated(values["Lesson"], "The lesson"), values["Area"].strip()
-        paths, names = _listed(values.get("Covers", "")), _listed(values.get("Also", ""))
+        paths, names = listed(values.get("Covers", "")), listed(values.get("Also", ""))
         if lesson is None:
             added = learn(store, text, False, area, paths, names)
             return Done(" ".join(["Added the lesson.", *added["warnings"]]), lesson_id(added["area"], added["text"]))
@@ -94,7 +94,7 @@ def lesson_editing(store: Store, old: Lesson | None = None) -> Editing[Lesson]:
     def check(values: Values) -> list[Row]:
         always = values["Area"].strip().casefold() == "always"
         when = "at the start of every session" if always else "with the tasks that share its words, area or files"
-        return cautions(unmatched(store, _listed(values.get("Covers", "")))) or advice(f"Agents are told it {when}.")
+        return cautions(unmatched(store, listed(values.get("Covers", "")))) or advice(f"Agents are told it {when}.")
 
     return Editing("Edit the lesson" if old else "New lesson", slots[:2] if old else slots, save, check, old, shown)
 
@@ -135,8 +135,4 @@ def document_editing(store: Store, path: str) -> Editing[str]:
 
 def _card_parts(values: Values) -> dict[str, list[str]]:
     texts = {name: values[slot.label] for name, slot in _CARD.items()}
-    return {name: _listed(text, None if name in _LISTED else "\n") for name, text in texts.items()}
-
-
-def _listed(text: str, separator: str | None = None) -> list[str]:
-    return [item.strip() for item in re.split(separator or r",(?![^{}]*\})", text) if item.strip()]
+    return {name: listed(text, "," if name in _LISTED else "\n") for name, text in texts.items()}

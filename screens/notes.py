@@ -15,7 +15,7 @@ from decisis.screens.keys import bind
 from decisis.screens.list_pane import ListPane
 from decisis.screens.note_form import NoteForm
 from decisis.screens.note_kinds import KINDS, MISTAKE, Note, mistakes
-from decisis.screens.sheet import GAP, Row, Sheet
+from decisis.screens.sheet import Sheet, question
 from decisis.screens.text import MUTED, WARNING, fit, nothing_yet, one_line, plain
 from decisis.store.files import stamp
 from decisis.store.project import Store
@@ -123,7 +123,7 @@ class NotesPane(ListPane[Note]):
             remove()
             return Done(f"Removed the {note.kind}.")
 
-        rows = [Row(one_line(note.title, "bold")), GAP, Row(plain("Agents will no longer be told it."))]
+        rows = question(note.title, "Agents will no longer be told it.")
         await self.open_dialog(Ask(f"Remove this {note.kind}?", rows, "Remove", work))
 
 

@@ -11,7 +11,7 @@ from decisis.insight.rules import RuleStatus, rule_status
 from decisis.screens.decision_form import NewForm
 from decisis.screens.decision_rows import trial_rows
 from decisis.screens.dialog import Done
-from decisis.screens.form import Field, line, paragraph
+from decisis.screens.form import Field, line, listed, paragraph
 from decisis.store import scope
 from decisis.store.decision import Decision
 from decisis.store.errors import Invalid
@@ -62,7 +62,7 @@ class ProposalForm(NewForm):
     def _edited(self) -> Proposal:
         draft = self.draft(lambda label: self.value(label) if label in self.fields else None)
         text, why = (draft.context, "") if self._proposal.is_fence else (draft.text, draft.context)
-        rules = [rule.strip() for rule in self.value("Rules").splitlines() if rule.strip()]
+        rules = listed(self.value("Rules"), "\n")
         symbol = (draft.symbol or "").strip()
         return replace(
             self._proposal, text=text or "", why=why or "", paths=draft.paths or [], symbol=symbol, rules=rules

@@ -6,6 +6,7 @@ from typing import Any
 
 from decisis.insight import roadmap
 from decisis.screens.dialog import Done
+from decisis.screens.form import listed
 from decisis.screens.note_form import Editing, Slot, Values, advice, cautions
 from decisis.screens.sheet import Row
 from decisis.store.errors import Stale
@@ -98,6 +99,4 @@ def completing(store: Store, phase: Phase) -> Editing[Phase]:
 
 def _stored(key: str, typed: Values) -> Any:
     text = typed[_SLOTS[key].label].strip()
-    if key not in _SEPARATORS:
-        return text
-    return [item.strip() for item in text.split(_SEPARATORS[key][0]) if item.strip()]
+    return listed(text, _SEPARATORS[key][0]) if key in _SEPARATORS else text

@@ -13,7 +13,7 @@ from decisis.insight.rules import RuleStatus, in_force, rule_status
 from decisis.screens.decision_form import DecisionForm
 from decisis.screens.decision_rows import trial_rows
 from decisis.screens.dialog import Done
-from decisis.screens.form import paragraph
+from decisis.screens.form import listed, paragraph
 from decisis.screens.sheet import Row, heading
 from decisis.screens.text import MUTED, one_line, plain
 from decisis.store.decision import Decision
@@ -55,7 +55,7 @@ class RulesForm(DecisionForm):
         return save
 
     def _rules(self) -> list[str]:
-        return [rule.strip() for rule in self.value("Rules").splitlines() if rule.strip()]
+        return listed(self.value("Rules"), "\n")
 
     def _report(self, statuses: list[RuleStatus]) -> None:
         rows = trial_rows(statuses)

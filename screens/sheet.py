@@ -12,7 +12,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.widget import Widget
 
-from decisis.screens.text import ACCENT, MUTED, fit, plain
+from decisis.screens.text import ACCENT, MUTED, fit, one_line, plain
 
 
 class Row(NamedTuple):
@@ -35,6 +35,15 @@ def heading(text: str, note: str = "") -> list[Row]:
 def fact(label: str, value: Content | str) -> list[Row]:
     """Nothing for an empty value."""
     return [Row(plain(value) if isinstance(value, str) else value, fit(plain(label, MUTED), 9))] if value else []
+
+
+def question(subject: str, effect: str) -> list[Row]:
+    """What a confirmation is about, and what a yes does."""
+    return [Row(one_line(subject, "bold")), GAP, Row(plain(effect))]
+
+
+def more_lines(count: int) -> list[Row]:
+    return [Row(plain(f"⋯ {count:,} more lines", MUTED))] if count > 0 else []
 
 
 def strip_of(widget: Widget, line: Content, width: int, style: str = "") -> Strip:

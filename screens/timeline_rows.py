@@ -14,7 +14,7 @@ from decisis.insight.questions.lines import hunks, lines_of
 from decisis.insight.questions.versions import Version, file_at, old_path, version_of
 from decisis.screens.choice import text_rows
 from decisis.screens.diff import diff_rows, highlighted
-from decisis.screens.sheet import GAP, Row, fact, heading
+from decisis.screens.sheet import GAP, Row, fact, heading, more_lines
 from decisis.screens.text import ACCENT, BAD, GOOD, MUTED, WARNING, fit, one_line, plain, when
 from decisis.screens.tree import tree_rows
 from decisis.store import clock
@@ -105,7 +105,7 @@ def _change_rows(store: Store, change: Event) -> list[Row]:
     if unknown := before.unknown or after.unknown:
         return [GAP, Row(plain(f"The change cannot be shown: {unknown}.", MUTED))]
     lines = diff_lines("\n".join(lines_of(before.text)), "\n".join(lines_of(after.text)), 1)
-    return [GAP, *diff_rows(lines[:_MOST_LINES], change["data"]["path"]), *_cut(len(lines))]
+    return [GAP, *diff_rows(lines[:_MOST_LINES], change["data"]["path"]), *more_lines(len(lines) - _MOST_LINES)]
 
 
 def _content_rows(events: Events, entry: Entry) -> list[Row]:
@@ -154,9 +154,5 @@ def _file_rows(events: Events, event: Event, path: str, before: bool) -> list[Ro
     return [
         *note,
         *(Row(text, plain(f"{n:>{digits}} ", MUTED), code=True, anchor=n == near) for n, text in code),
-        *_cut(len(lines)),
+        *more_lines(len(lines) - _MOST_LINES),
     ]
-
-
-def _cut(count: int) -> list[Row]:
-    return [Row(plain(f"… {count - _MOST_LINES:,} more lines", MUTED))] if count > _MOST_LINES else []

@@ -9,7 +9,7 @@ from decisis.insight.questions.reversal import Plan
 from decisis.insight.questions.undo import apply_undo, plan_undo
 from decisis.screens.dialog import Ask, Dialog, Done
 from decisis.screens.diff import diff_rows
-from decisis.screens.sheet import Row, heading
+from decisis.screens.sheet import Row, heading, more_lines
 from decisis.screens.text import BAD, MUTED, plain
 from decisis.store.errors import Invalid
 from decisis.store.ledger import PERSON
@@ -51,5 +51,5 @@ def _preview(plan: Plan) -> list[Row]:
         rows += heading(step.path, step.action)
         lines = diff_lines(step.before or "", step.after or "", 1) if number < _MOST_DIFFS else []
         rows += diff_rows(lines[:_MOST_LINES], step.path)
-        rows += [Row(plain(f"⋯ {len(lines) - _MOST_LINES:,} more lines", MUTED))] * (len(lines) > _MOST_LINES)
+        rows += more_lines(len(lines) - _MOST_LINES)
     return rows if plan.breaks or plan.notes else rows[1:]

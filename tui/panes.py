@@ -23,10 +23,3 @@ def attention(store: Store, title: str) -> int:
         return pane_class(title).count(store)
     except (DecisisError, OSError):
         return 1
-
-
-def __getattr__(name: str) -> list[type[Pane]]:
-    """`PANES` is the class of each tab. Asking for it imports them all."""
-    if name != "PANES":
-        raise AttributeError(name)
-    return [pane_class(title) for title in TABS]

@@ -1,12 +1,11 @@
 import pytest
 
-from decisis.screens import doctor
-from decisis.tui.panes import PANES
+from decisis.tui.panes import TABS
 from support.app import DRAFTS, Shop, drive
 from support.commits import BROKEN
 from support.doctor import PRODUCT, add, started
 
-KEY = str(PANES.index(doctor.DoctorPane) + 1)
+KEY = str(TABS.index("Doctor") + 1)
 
 
 @pytest.fixture

@@ -77,7 +77,7 @@ def test_a_false_alarm_narrows_a_rule_on_several_files_or_drops_it(shop):
     drive(shop, lambda person: person.press("f", "enter"))
     assert shop.decision("cents").rules == ["forbid float except orders/totals.py"]
     assert shop.use_float("orders/stock.py", "Stock.objects.select_for_update().get(sku=sku)")
-    drive(shop, lambda person: person.press("f", "ctrl+t", "enter"))
+    drive(shop, lambda person: person.press("f", "ctrl+t", "ctrl+g", "ctrl+t", "enter"))
     assert shop.decision("cents").rules == []
 
 

@@ -9,7 +9,7 @@ import pytest
 from decisis.headless.commands.examples import EXAMPLES
 from decisis.headless.commands.group import ALIASES, FIRST_STEPS, SECTIONS, names_in, root
 from decisis.headless.commands.suggest import wrong_usage
-from decisis.tui.panes import PANES
+from decisis.tui.panes import TABS
 from support.memory import lock_bcrypt
 
 MANUAL = Path(__file__).parents[3] / "docs" / "commands.md"
@@ -41,7 +41,7 @@ def test_the_first_page_is_short_and_names_every_command(repo):
     shown = repo.run("--help", env={"COLUMNS": "80"}).stdout
     assert len(shown.splitlines()) <= 42 and max(map(len, shown.splitlines())) <= 80
     assert {name for title in SECTIONS for name in names_in(title)} <= set(shown.split())
-    assert [title for title in SECTIONS if title in (panes := [pane.TITLE for pane in PANES])] == panes
+    assert [title for title in SECTIONS if title in TABS] == list(TABS)
 
 
 def test_help_explains_all_commands_or_one(repo):
