@@ -10,6 +10,7 @@ import json
 import os
 
 from decisis.store.blobs import digest
+from decisis.store.formats import too_new
 from decisis.store.git import git_bytes, git_prefix
 from decisis.store.ledger import FORMAT, parse_event, segments
 
@@ -17,6 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from decisis.store.ledger import Event
     from decisis.store.project import Store
 
     Anchor = dict[str, Any]
@@ -26,21 +28,29 @@ _KEPT = 100
 
 def read_anchors(store: Store) -> list[Anchor]:
     """Oldest first, each with seq, hash and commit."""
+    return _read(store)[0]
+
+
+def _read(store: Store) -> tuple[list[Anchor], bool]:
+    """With whether a later release wrote any, which are left out."""
     text = git_bytes(store, "cat-file", "blob", _ref(store)) if store.checkout else None
-    anchors = []
+    anchors, later = [], False
     for line in (text or b"").splitlines():
         try:
             anchor = json.loads(line)
+            if too_new("event", anchor, ""):
+                later = True
+                continue
             anchors.append({"seq": int(anchor["seq"]), "hash": str(anchor["hash"]), "commit": str(anchor["commit"])})
         except (ValueError, KeyError, TypeError):
             continue
-    return anchors
+    return anchors, later
 
 
 def add_anchor(store: Store, head: tuple[int, str], commit: str) -> None:
     """Call it under the ledger's lock. A ledger that contradicts its last anchor gets no new one to vouch for it."""
-    anchors = read_anchors(store)
-    if not head[0] or (anchors and (anchors[-1]["hash"] == head[1] or not holds(store, anchors[-1]))):
+    anchors, later = _read(store)
+    if later or not head[0] or (anchors and (anchors[-1]["hash"] == head[1] or not holds(store, anchors[-1]))):
         return
     anchors.append({"seq": head[0], "hash": head[1], "commit": commit})
     text = "".join(f"{json.dumps({'v': FORMAT, **anchor})}\n" for anchor in anchors[-_KEPT:])
@@ -54,17 +64,25 @@ def drop_anchors(store: Store) -> None:
 
 
 def holds(store: Store, anchor: Anchor) -> bool:
-    """Whether the ledger has that event. It reads one segment."""
+    return event_at(store, anchor) is not None
+
+
+def event_at(store: Store, anchor: Anchor) -> Event | None:
+    """The event with that seq and hash, if the ledger has it. It reads one segment."""
     earlier = [path for path in segments(store) if os.path.basename(path) <= f"{anchor['seq']:012}.jsonl"]
     if not earlier:
-        return False
+        return None
     mark = anchor["hash"].encode()
     with open(earlier[-1], "rb") as file:
         events = filter(None, (parse_event(line) for line in file if mark in line))
-        return any((event["seq"], event["hash"]) == (anchor["seq"], anchor["hash"]) for event in events)
+        return next((e for e in events if (e["seq"], e["hash"]) == (anchor["seq"], anchor["hash"])), None)
+
+
+def project_key(store: Store) -> str:
+    """What tells a monorepo's projects apart in a ref, where a folder's name need not be valid."""
+    prefix = git_prefix(store)
+    return digest(prefix)[:16] if prefix else "root"
 
 
 def _ref(store: Store) -> str:
-    """A folder's name need not be valid in a ref."""
-    prefix = git_prefix(store)
-    return f"refs/decisis/anchors/{digest(prefix)[:16] if prefix else 'root'}"
+    return f"refs/decisis/anchors/{project_key(store)}"

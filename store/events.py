@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
 from decisis.store.blobs import Blobs
+from decisis.store.chains import Chain
 from decisis.store.errors import Invalid, NotFound
 from decisis.store.index import storable
 from decisis.store.ledger import parse_event, segments
+from decisis.store.patience import sqlite_timeout
 from decisis.store.project import Store
 
 if TYPE_CHECKING:
@@ -40,6 +44,7 @@ INSERT INTO sessions VALUES (?1, ?2, ?3, ?3, ?4, ?4, 1, ?5 = 'change', ?5) ON CO
     last = ?3, started = min(started, ?4), ended = max(ended, ?4), events = events + 1,
     changes = changes + (?5 = 'change'), last_kind = iif(?4 >= ended, ?5, last_kind)
 """
+_SESSION_COLUMNS = ("session", "agent", "first", "last", "started", "ended", "events", "changes", "last_kind")
 _TAIL = 80  # bytes that hold a line's own hash, by which a rewritten segment is noticed
 
 
@@ -55,13 +60,15 @@ class Events:
         self._files: dict[int, BinaryIO] = {}
         self._blobs = Blobs(store)
         self._paths = segments(store)
+        # A pulled chain's index lies with it, and so goes when the chain does.
+        self._index = os.path.join(store.private, FILE) if isinstance(store, Chain) else store.cached(FILE)
+        self._progress = progress
         try:
-            self.db = self._caught_up(store.cached(FILE), progress)
+            self.db = self._caught_up(self._index)
         except sqlite3.OperationalError:  # a read-only folder, a full disk, or a stopped process with the lock
-            self.db = self._caught_up(":memory:", progress)
+            self.db = self._caught_up(":memory:")
         except sqlite3.DatabaseError:
-            os.unlink(store.cached(FILE))
-            self.db = self._caught_up(store.cached(FILE), progress)
+            self.db = self._rebuilt()
 
     def __enter__(self) -> Self:
         return self
@@ -90,15 +97,27 @@ class Events:
 
     def count(self, **filters: Any) -> int:
         clause, values = where(**filters)
-        return int(self.db.execute(f"SELECT count(*) FROM events {clause}", values).fetchone()[0])
+        return int(next(self.rows(f"SELECT count(*) FROM events {clause}", values))[0])
 
     def sessions(self, limit: int = -1) -> list[dict[str, Any]]:
         """Most recently active first: session, agent, started, ended, events, changes and last_kind."""
-        cursor = self.db.execute("SELECT * FROM sessions ORDER BY ended DESC LIMIT ?", (limit,))
-        return [dict(zip((column[0] for column in cursor.description), row, strict=True)) for row in cursor]
+        rows = self.rows("SELECT * FROM sessions ORDER BY ended DESC LIMIT ?", (limit,))
+        return [dict(zip(_SESSION_COLUMNS, row, strict=True)) for row in rows]
+
+    def rows(self, query: str, values: Sequence[object] = ()) -> Iterator[tuple[Any, ...]]:
+        """A damaged page may be met by any query. Then the index is built anew, and the answer goes on from there."""
+        given = 0
+        try:
+            for given, row in enumerate(self.db.execute(query, values), 1):  # noqa: B007 - the handler reads it
+                yield row
+        except sqlite3.DatabaseError as error:
+            if type(error) is not sqlite3.DatabaseError:  # a subclass is a fault of the query, not of the file
+                raise
+            self.db = self._rebuilt()
+            yield from islice(self.db.execute(query, values), given, None)
 
     def select(self, clause: str, values: Sequence[object] = ()) -> Iterator[Event]:
-        for n, at, segment, start in self.db.execute(f"SELECT n, at, segment, start FROM events {clause}", values):
+        for n, at, segment, start in self.rows(f"SELECT n, at, segment, start FROM events {clause}", values):
             if segment not in self._files:
                 self._files[segment] = open(self._paths[segment], "rb")  # noqa: SIM115 - closed with the block
             self._files[segment].seek(start)
@@ -116,8 +135,17 @@ class Events:
             chain.append(event := cause)
         return chain
 
-    def _caught_up(self, path: str, progress: Callable[[str], None]) -> sqlite3.Connection:
-        db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
+    def _rebuilt(self) -> sqlite3.Connection:
+        try:
+            for ending in ("-wal", "-shm", ""):
+                with contextlib.suppress(FileNotFoundError):
+                    os.unlink(self._index + ending)
+            return self._caught_up(self._index)
+        except (OSError, sqlite3.DatabaseError):
+            return self._caught_up(":memory:")
+
+    def _caught_up(self, path: str) -> sqlite3.Connection:
+        db = sqlite3.connect(path, timeout=sqlite_timeout(5), isolation_level=None, check_same_thread=False)
         db.executescript(f"PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; {_SCHEMA}")
         while self._behind(db) is not None:
             db.execute("BEGIN IMMEDIATE")
@@ -127,7 +155,7 @@ class Events:
                         db.execute(f"DELETE FROM {table}")
                 elif place is not None:
                     if len(self._paths) - place[0] > 1:
-                        progress(f"Indexing the ledger: part {place[0] + 1} of {len(self._paths)}")
+                        self._progress(f"Indexing the ledger: part {place[0] + 1} of {len(self._paths)}")
                     if not self._take(db, *place):
                         break
         return db

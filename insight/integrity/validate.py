@@ -104,6 +104,11 @@ def accept(store: Store, found: Validation) -> None:
             add_anchor(store, ledger.head, commit.strip())
 
 
+def chain_start(store: Store) -> Event | None:
+    """The first event, or else the last at which a person accepted a break."""
+    return _accepted(store, Validation()) or next(filter(None, map(_first_event, segments(store))), None)
+
+
 def _vouched(store: Store, result: Validation) -> dict[int, list[tuple[str, str]]]:
     """Read before the chain, so that events appended meanwhile do not look cut off."""
     vouched: dict[int, list[tuple[str, str]]] = {}

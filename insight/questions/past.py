@@ -107,7 +107,7 @@ class Past:
 
     @cached_property
     def _vanished(self) -> list[tuple[Event, Lines | None]]:
-        paths = [row[0] for row in self.events.db.execute(_PATHS)]
+        paths = [row[0] for row in self.events.rows(_PATHS)]
         found = []
         for path in [path for path in paths if not os.path.lexists(self.store.absolute(str(path)))][:_MOST_VANISHED]:
             if last := next(self.events.find(kinds=["change"], path=path, newest=True, limit=1), None):

@@ -1,0 +1,1 @@
+"""Sending this clone's ledger to others, and taking theirs in."""
