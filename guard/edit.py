@@ -2,6 +2,13 @@
 
 from __future__ import annotations
 
+from decisis.store.errors import Invalid
+from decisis.store.files import MAX_FILE_BYTES
+
+
+class TooLarge(Invalid):
+    """A replacement would multiply a file past what is read."""
+
 
 class Edit:
     """One file's change. Text has `\\n` line ends.
@@ -33,3 +40,14 @@ class Edit:
 
     def __repr__(self) -> str:
         return f"Edit({self.path!r}, {self.before!r}, {self.after!r}, {self.moved_to=}, {self.installs=})"
+
+
+def replace_exactly(text: str, old: str, new: str, every: bool) -> str:
+    refuse_growth(text.count(old) * (len(new) - len(old)) if every else 0)
+    return text.replace(old, new, -1 if every else 1)
+
+
+def refuse_growth(characters: int) -> None:
+    """Asked before the text is built, which could take all the memory there is."""
+    if characters > MAX_FILE_BYTES:
+        raise TooLarge(f"The file would be larger than {MAX_FILE_BYTES:,} bytes; replace less at a time.")

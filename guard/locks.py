@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import sys
+from functools import partial
+from itertools import zip_longest
 
 from decisis.guard.code.languages import is_doc, is_test, language_of
 from decisis.guard.finding import Breach, Finding
-from decisis.guard.rules.rule import Rule, parse_rule
+from decisis.guard.policies import MAX_FILE_SECONDS
+from decisis.guard.rules.rule import EXAMPLES, Rule, parse_rule
 from decisis.store import scope
+from decisis.store.deadline import Clock, TooSlow, within
 from decisis.store.errors import Invalid
+from decisis.store.files import MAX_FILE_BYTES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Protocol
 
     from decisis.guard.code.source import Source
@@ -25,7 +31,8 @@ if TYPE_CHECKING:
         def survey(self, rule: Rule, source: Source) -> tuple[list[int], list[int]]: ...
 
 
-MAX_PARSED = 300_000  # characters of changed and related code: about a second's work
+MAX_PARSED = 300_000  # characters of changed and related code
+_SHORTEST_TURN = 0.03  # seconds; an ordinary rule needs a fraction of it
 _LONG_FILE_CHARACTERS = 8000
 _ABOUT_TESTS: tuple[str, ...] = (
     " in tests",
@@ -48,29 +55,26 @@ def kind_module(rule: Rule) -> Kind:
     return sys.modules[name]
 
 
-def broken_locks(store: Store, edit: Edit, locks: list[Decision], problems: list[str]) -> list[Finding]:
-    """A rule that cannot be read or checked is named in `problems`, and costs only itself."""
-    pairs = []
-    for decision in locks:
-        for text in _derived_now(store, decision, edit) if decision.rules is None else decision.rules:
-            try:
-                rule = narrowed(parse_rule(text), decision)
-            except Invalid as error:
-                problems.append(f"{decision.id}: {error}")
-                continue
-            if applies(rule, decision, edit.path, store.root):
-                pairs.append((decision, text, rule))
+def broken_locks(
+    store: Store, edit: Edit, locks: list[Decision], problems: list[str], seconds: float = MAX_FILE_SECONDS
+) -> list[Finding]:
+    """A rule that cannot be read or checked, or not in time, is named in `problems`, and costs only itself."""
+    clock = Clock(seconds)
+    pairs = _reaching(store, edit, locks, problems, clock)
     if not pairs:
         return []
-    before, after = _sources(edit, [rule for _, _, rule in pairs])
+    rules = [rule for _, _, rule in pairs]
+    try:
+        before, after = within(clock.left, lambda: _sources(edit, rules))
+        outcomes = _in_turns(rules, before, after, clock)
+    except (Invalid, TooSlow) as error:
+        outcomes = dict.fromkeys(rules, error)
     findings = []
+    skipped: dict[str, list[str]] = {}
     for decision, text, rule in pairs:
-        try:
-            breaches = kind_module(rule).check(rule, before, after)
-        except Exception as error:  # noqa: BLE001 - one rule's failure must not turn off the others
-            problems.append(
-                f"{decision.id}: '{text}' was not evaluated on {edit.path} ({type(error).__name__}: {error})."
-            )
+        breaches = outcomes[rule]
+        if isinstance(breaches, Exception):
+            skipped.setdefault(cause_of(breaches), []).append(f"'{text}' of {decision.id}")
             continue
         if rule.kind == "forbid" and edit.installer in rule.terms:
             breaches = [Breach(0, edit.installer, f"installs with {edit.installer}")]
@@ -83,7 +87,73 @@ def broken_locks(store: Store, edit: Edit, locks: list[Decision], problems: list
             line = breaches[0].line if breaches else 1
             breaches = [Breach(line, before.line(line), why, removed=True)]
         findings += [Finding("lock", decision.id, text, edit.path, breach, decision) for breach in breaches]
+    for cause, names in skipped.items():
+        named = ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
+        problems.append(f"An edit of {edit.path} was not evaluated against {named}: {cause}.")
     return findings
+
+
+def cause_of(error: Exception) -> str:
+    if isinstance(error, TooSlow):
+        return "it took too long"
+    return str(error) if isinstance(error, Invalid) else f"{type(error).__name__}: {error}"
+
+
+def _reaching(
+    store: Store, edit: Edit, locks: list[Decision], problems: list[str], clock: Clock
+) -> list[tuple[Decision, str, Rule]]:
+    pairs = []
+    underived = Clock(clock.left / 2)
+    for decision in locks:
+        try:
+            texts = decision.rules
+            if texts is None:
+                texts = within(underived.left, partial(_derived_now, store, decision, edit))
+        except Exception as error:  # noqa: BLE001 - one lock's failure must not turn off the others
+            problems.append(f"An edit of {edit.path} was not evaluated against {decision.id}: {cause_of(error)}.")
+            continue
+        for text in texts:
+            try:
+                rule = narrowed(parse_rule(text), decision)
+            except Invalid as error:
+                problems.append(f"{decision.id}: {error}")
+                continue
+            if applies(rule, decision, edit.path, store.root):
+                pairs.append((decision, text, rule))
+    return pairs
+
+
+def _in_turns(rules: list[Rule], before: Source, after: Source, clock: Clock) -> dict[Rule, list[Breach] | Exception]:
+    """Each rule gets an even share of the time, and those that overrun it share what the others left."""
+
+    from decisis.guard.code.terms import anchor
+
+    def attempt(seconds: float, work: Callable[[], list[Breach]]) -> list[Breach] | Exception:
+        try:
+            return within(min(seconds, clock.left), work)
+        except Exception as error:  # noqa: BLE001 - one rule's failure must not turn off the others
+            return error
+
+    def read_both() -> list[Breach]:
+        if any(
+            anchor(term) in side.plain for rule in rules for term in _terms(rule) if term for side in (before, after)
+        ):
+            before.read()
+            after.read()
+        return []
+
+    if len(before.text) + len(after.text) > _LONG_FILE_CHARACTERS:
+        attempt(clock.left * 0.9, read_both)  # so that the first rule does not pay for all
+    # The kinds take turns too, since what slows one rule tends to slow all of its kind.
+    kinds = [[rule for rule in rules if rule.kind == kind] for kind in EXAMPLES]
+    waiting = [rule for turn in zip_longest(*kinds) for rule in turn if rule]
+    outcomes: dict[Rule, list[Breach] | Exception] = {}
+    for _ in range(2):
+        for place, rule in enumerate(waiting):
+            share = max(clock.left / (len(waiting) - place), _SHORTEST_TURN)
+            outcomes[rule] = attempt(share, partial(kind_module(rule).check, rule, before, after))
+        waiting = [rule for rule in waiting if isinstance(outcomes[rule], TooSlow)]
+    return outcomes
 
 
 def narrowed(rule: Rule, decision: Decision) -> Rule:
@@ -111,12 +181,14 @@ def applies(rule: Rule, decision: Decision, path: str, root: str) -> bool:
 
 def _sources(edit: Edit, rules: list[Rule]) -> tuple[Source, Source]:
     from decisis.guard.code.source import Source, code_of
+    from decisis.guard.code.terms import anchor
 
+    if len(edit.after or "") > MAX_FILE_BYTES:
+        raise Invalid(f"the file would be larger than {MAX_FILE_BYTES:,} bytes")
     before, after = code_of(edit.path, edit.before or ""), code_of(edit.path, edit.after or "")
     language = language_of(edit.path, before or after)
     if len(before) > _LONG_FILE_CHARACTERS and not edit.installs and not edit.path.endswith("pom.xml"):
         from decisis.guard.code.focus import focus
-        from decisis.guard.code.terms import anchor
 
         terms = [text for rule in rules for text in _terms(rule)]
         before, after = focus(language, before, after, [word for word in dict.fromkeys(map(anchor, terms)) if word])

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 
-from decisis.guard.edit import Edit
+from decisis.guard.edit import Edit, refuse_growth, replace_exactly
 from decisis.store.errors import Invalid
 
 TYPE_CHECKING = False
@@ -26,12 +26,12 @@ _PLAIN = str.maketrans(
 def replace(text: str, old: str, new: str, *, every: bool = False) -> str | None:
     """`text` with the first `old`, or every one, replaced; None where it is not found even loosely."""
     if old and old in text and "\r" not in old:
-        return text.replace(old, _unix(new), -1 if every else 1)
+        return replace_exactly(text, old, _unix(new), every)
     text, old, new = _unix(text), _unix(old), _unix(new)
     if not old:
         return None if text.strip() else new
     if old in text:
-        return text.replace(old, new, -1 if every else 1)
+        return replace_exactly(text, old, new, every)
     if not old.strip():
         return None
     found = _replace_lines(text, old, new, every)
@@ -196,10 +196,20 @@ def _place(lines: list[str], tries: list[Hunk], start: int, near: int, path: str
 
 
 def _find(lines: list[str], old: list[str], start: int, near: int) -> int | None:
+    # Most hunks fit exactly, where they say or soon after. Comparing every line for each would be quadratic.
+    if near >= start and lines[near : near + len(old)] == old:
+        return near
+    if near == start and (at := _first_place(lines, old, start)) is not None:
+        return at
     for form in (str, str.rstrip, str.strip, _folded):
         if places := _places(lines, old, start, form):
             return min(places, key=lambda place: (abs(place - near), -place))
     return None
+
+
+def _first_place(lines: list[str], old: list[str], start: int) -> int | None:
+    places = (at for at in range(start, len(lines)) if lines[at] == old[0] and lines[at : at + len(old)] == old)
+    return next(places, None)
 
 
 def _places(lines: list[str], old: list[str], start: int, form: Callable[[str], str]) -> list[int]:
@@ -211,6 +221,7 @@ def _replace_lines(text: str, old: str, new: str, every: bool) -> str | None:
     lines, wanted = text.split("\n"), old.removesuffix("\n").split("\n")
     fresh = _lines(new) if old.endswith("\n") else new.split("\n")
     places = _places(lines, wanted, 0, _folded)
+    refuse_growth(len(places) * (len(new) - len(old)) if every else 0)
     result: list[str] = []
     done = 0
     for at in places if every else places[:1]:
@@ -228,6 +239,7 @@ def _replace_words(text: str, old: str, new: str, every: bool) -> str | None:
     pattern = r"\s+".join(map(re.escape, old.translate(_PLAIN).split()))
     result, done = [], 0
     for match in re.finditer(pattern, text.translate(_PLAIN)):
+        refuse_growth(len(result) // 2 * (len(new) - len(old)))
         found = text[text.rfind("\n", 0, match.start()) + 1 : match.end()].split("\n")
         indents = _indents(old.strip("\n").split("\n"), found)
         fitted = "\n".join(_reindent(line, indents) for line in new.split("\n"))

@@ -79,6 +79,15 @@ class Source:
                     found.setdefault(name, statement)
         return {name: statement for name, statement in found.items() if name not in self.aliases}
 
+    @cached_property
+    def plain(self) -> str:
+        """The text in the form in which a term's anchor is looked for."""
+        return self.text.lower().replace("_", "").replace("-", "")
+
+    def read(self) -> None:
+        """Do now the parsing that every rule shares."""
+        self.variables  # noqa: B018
+
     def line(self, number: int) -> str:
         return self._lines[number - 1].strip()[:300] if 0 < number <= len(self._lines) else ""
 

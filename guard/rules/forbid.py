@@ -34,7 +34,7 @@ def survey(rule: Rule, source: Source) -> tuple[list[int], list[int]]:
 
 def _present(rule: Rule, source: Source) -> list[Rule]:
     """`forbid a | b` as one rule for each term that the text could hold."""
-    text = plain(source.text + str(source.installs))
+    text = source.plain + plain(str(source.installs)) if source.installs else source.plain
     singles = [
         Rule("forbid", term, near=rule.near, symbol=rule.symbol)
         for term in rule.terms

@@ -5,13 +5,13 @@ from __future__ import annotations
 from decisis.guard.code.flow import is_guard
 from decisis.guard.code.source import Source, bound_by
 from decisis.guard.code.statement import Statement
-from decisis.guard.code.terms import Term, Use, anchor, fitted, plain
+from decisis.guard.code.terms import Term, Use, anchor, fitted
 from decisis.guard.finding import Breach
 from decisis.guard.rules.rule import Rule
 
 
 def check(rule: Rule, before: Source, after: Source) -> list[Breach]:
-    if anchor(rule.subject) not in plain(before.text):
+    if anchor(rule.subject) not in before.plain:
         return []
     text = fitted(rule.subject, before, after)
     loose = not _uses(Term(text, before), before.statements)
@@ -55,7 +55,7 @@ def check(rule: Rule, before: Source, after: Source) -> list[Breach]:
 
 
 def survey(rule: Rule, source: Source) -> tuple[list[int], list[int]]:
-    if anchor(rule.subject) not in plain(source.text):
+    if anchor(rule.subject) not in source.plain:
         return [], []
     statements = source.within(rule.symbol) or source.statements
     uses = _uses(Term(rule.subject, source), statements) or _uses(Term(rule.subject, source, loose=True), statements)

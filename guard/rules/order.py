@@ -5,7 +5,7 @@ from __future__ import annotations
 from decisis.guard.code.lexer import is_string
 from decisis.guard.code.source import Source
 from decisis.guard.code.statement import Statement
-from decisis.guard.code.terms import Term, Use, anchor, fitted, plain
+from decisis.guard.code.terms import Term, Use, anchor, fitted
 from decisis.guard.finding import Breach
 from decisis.guard.rules.rule import Rule
 
@@ -67,7 +67,7 @@ def _rank(statement: Statement) -> tuple[int, int]:
 
 def _steps(rule: Rule, terms: tuple[str, str], source: Source, model: Source) -> dict[str, tuple[list[Use], list[Use]]]:
     """For each function that does the later step, the uses of both. `model` is the file before the edit."""
-    if anchor(terms[1]) not in plain(source.text):
+    if anchor(terms[1]) not in source.plain:
         return {}
     statements = [s for s in source.within(rule.symbol) or source.statements if not (s.dead or s.logs)]
     firsts, seconds = (_uses(text, _is_import(text, model), source, statements) for text in terms)

@@ -56,7 +56,7 @@ def named(name: str, item: Assignment) -> bool:
 
 def _sorted(rule: Rule, source: Source) -> tuple[list[Assignment], list[Assignment]]:
     """The setting's assignments that satisfy the rule, and those that do not."""
-    if anchor(rule.subject.rpartition(".")[2]) not in plain(source.text):
+    if anchor(rule.subject.rpartition(".")[2]) not in source.plain:
         return [], []
     everything = assignments(source)
     inside = set(source.within(rule.symbol) or source.statements)

@@ -21,10 +21,11 @@ class Effects:
     `edits` is the net change of each file. `unknown` names files and folders that would be written or removed with a
     result that cannot be worked out; no edit names them too. `removed` names what rm, mv and their like would take
     away, unexpanded. `commands` holds every simple command, in branches that would not run too. `read_only` is true
-    only where surely nothing is written, and `background` where something is left running.
+    only where surely nothing is written, and `background` where something is left running. `past_limit` says why
+    the command was not followed to its end, if a limit was the cause.
     """
 
-    __slots__ = ("background", "commands", "edits", "read_only", "removed", "unknown")
+    __slots__ = ("background", "commands", "edits", "past_limit", "read_only", "removed", "unknown")
 
     def __init__(self) -> None:
         self.edits: list[Edit] = []
@@ -33,12 +34,14 @@ class Effects:
         self.commands: list[Command] = []
         self.read_only = False
         self.background = False
+        self.past_limit = ""
 
 
 def effects(command: str, cwd: str, read: Callable[[str], str | None] = read_source) -> Effects:
     """Predict `command` as bash would run it in `cwd`. Runs nothing; what does not parse has no effects."""
     result = Effects()
     if len(command) > MAX_COMMAND_CHARS:
+        result.past_limit = f"it is longer than {MAX_COMMAND_CHARS:,} characters"
         return result
     if words := _plain_words(command):
         result.commands.append(Command(words, {}, cwd, None))

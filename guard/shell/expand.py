@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from decisis.guard.shell.command import VAGUE
 from decisis.guard.shell.disk import UNKNOWN
-from decisis.guard.shell.lexer import Part, Unparsable
+from decisis.guard.shell.lexer import Part, PastLimit
 from decisis.guard.shell.state import MAX_VALUE_CHARS, Stream
 
 TYPE_CHECKING = False
@@ -115,7 +115,7 @@ def _matched(shell: Shell, field: Field) -> list[str]:
 
 def _text(field: Field) -> str:
     if sum(len(text) for text, _ in field) > 20 * MAX_VALUE_CHARS:
-        raise Unparsable("size")
+        raise PastLimit("a word in it grows too long")
     return "".join(text for text, _ in field)
 
 

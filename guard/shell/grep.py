@@ -9,7 +9,7 @@ from decisis.guard.shell.disk import Unknown
 from decisis.guard.shell.find import walk
 from decisis.guard.shell.globs import matches
 from decisis.guard.shell.options import Options
-from decisis.guard.shell.regex import TimeLimit, compiled, posix
+from decisis.guard.shell.regex import compiled, limited, posix
 from decisis.guard.shell.state import Call, split_lines
 
 _LONG = (
@@ -40,8 +40,7 @@ def run(call: Call) -> bool | None:
     else:
         texts = call.inputs(files)
     pattern = _pattern(call.name, sources, options)
-    with TimeLimit():
-        found = [_lines(pattern, text, options.has("v")) for text in texts]
+    found = limited(lambda: [_lines(pattern, text, options.has("v")) for text in texts])
     if options.has("l") and not options.has("q"):
         ending = "\0" if options.has("Z0") else "\n"
         call.stdout.write("".join(name + ending for name, lines in zip(files, found, strict=False) if lines))

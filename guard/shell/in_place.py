@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from decisis.guard.shell.disk import UNKNOWN, Unknown
-from decisis.guard.shell.regex import TimeLimit
+from decisis.guard.shell.regex import limited
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,8 +28,7 @@ def edit_in_place(call: Call, files: list[str], suffix: str, change: Callable[[s
         try:
             if gave_up:
                 raise Unknown(path)
-            with TimeLimit():
-                after = change(disk.text(path))
+            after = limited(partial(change, disk.text(path)))
         except Unknown:
             # A script that failed on readable text would cost as much on every other file.
             gave_up = gave_up or isinstance(before, str)

@@ -7,15 +7,16 @@ status is walked too, and whatever it changes becomes unknown.
 from __future__ import annotations
 
 import os
-import time
+from functools import partial
 
 from decisis.guard.shell.command import VAGUE
 from decisis.guard.shell.disk import Changes, Disk
 from decisis.guard.shell.expand import arguments, joined
-from decisis.guard.shell.lexer import Node, Unparsable
+from decisis.guard.shell.lexer import Node, PastLimit, Unparsable
 from decisis.guard.shell.parser import Parser
 from decisis.guard.shell.simple import redirected, run_simple
 from decisis.guard.shell.state import Scope, Stream
+from decisis.store.deadline import Clock, TooSlow, within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,16 +30,19 @@ if TYPE_CHECKING:
 MAX_ROUNDS = 300
 MAX_STEPS = 20_000
 MAX_NESTING = 150
-MAX_CPU_SECONDS = 1.0
+MAX_SECONDS = 0.7
 
 
 def predict(command: str, cwd: str, read: Callable[[str], str | None], result: Effects) -> None:
+    clock = Clock(MAX_SECONDS)
     # Most commands write nothing, so the first walk leaves searches and filters unevaluated.
     for thorough in (False, True):
         shell = Shell(os.path.abspath(cwd), read, thorough)
         try:
-            shell.run(Parser(command.replace("\r\n", "\n")).script(), {name: Stream(None) for name in "012"})
-        except (Unparsable, RecursionError):
+            within(clock.left, partial(shell.run_text, command))
+        except (Unparsable, RecursionError, TooSlow) as error:
+            causes = {PastLimit: str(error), RecursionError: "it is nested too deep", TooSlow: "it took too long"}
+            result.past_limit = causes.get(type(error), "")
             shell.read_only = False
             shell.disk.doubt(Changes())
             break
@@ -59,13 +63,15 @@ class Shell:
         self.thorough = thorough
         self.passed_over = self.writes = False
         self.substituted: bool | None = True
-        self.deadline = time.process_time() + MAX_CPU_SECONDS
         self._steps = self._nesting = self._testing = 0
+
+    def run_text(self, command: str) -> None:
+        self.run(Parser(command.replace("\r\n", "\n")).script(), {name: Stream(None) for name in "012"})
 
     def step(self) -> None:
         self._steps += 1
-        if self._steps > MAX_STEPS or self._nesting > MAX_NESTING or time.process_time() > self.deadline:
-            raise Unparsable("too much work")
+        if self._steps > MAX_STEPS or self._nesting > MAX_NESTING:
+            raise PastLimit("it has too many steps")
 
     def run(self, node: Node, streams: Streams) -> bool | None:
         self.step()

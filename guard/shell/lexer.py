@@ -11,6 +11,10 @@ class Unparsable(Exception):
     """The text is not shell that this reader understands, or is past its limits."""
 
 
+class PastLimit(Unparsable):
+    """A command that bash would run, but that is too much to follow."""
+
+
 class Part:
     """A piece of a word: "text", "variable", "command", "<(", ">(", "array" or "other".
 
@@ -74,7 +78,7 @@ class Lexer:
     def descend(self) -> None:
         self.depth += 1
         if self.depth > MAX_DEPTH:
-            raise Unparsable("nesting")
+            raise PastLimit(f"it is nested over {MAX_DEPTH} deep")
 
     def word(self, ends: str = _WORD_ENDS, *, quoted: bool = False) -> list[Part]:
         parts: list[Part] = []

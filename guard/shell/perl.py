@@ -8,7 +8,7 @@ from decisis.guard.shell.command import VAGUE
 from decisis.guard.shell.disk import Unknown
 from decisis.guard.shell.in_place import edit_in_place
 from decisis.guard.shell.options import Options
-from decisis.guard.shell.regex import CLASSES, CONTROLS, TimeLimit, compiled, substitute
+from decisis.guard.shell.regex import CLASSES, CONTROLS, compiled, limited, substitute
 from decisis.guard.shell.state import Call, split_lines
 
 TYPE_CHECKING = False
@@ -36,8 +36,7 @@ def run(call: Call) -> bool | None:
     if options.has("i") and files:
         return edit_in_place(call, files, options.get("i"), program.run)
     texts = call.inputs(files)
-    with TimeLimit():
-        output = "".join(map(program.run, texts))
+    output = limited(lambda: "".join(map(program.run, texts)))
     call.stdout.write(output)
     return True
 

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import re
-import signal
-import sys
 
 from decisis.guard.shell.disk import MAX_TEXT_CHARS, Unknown
+from decisis.store.deadline import TooSlow, stops_patterns, within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeVar
+
+    T = TypeVar("T")
     # Literal text, a group's number, or a change of case as a one-letter tuple.
     Template = list[str | int | tuple[str]]
 
-MAX_CPU_SECONDS = 0.25
+MAX_SECONDS = 0.25
 CLASSES = {
     "alpha": "a-zA-Z",
     "digit": "0-9",
@@ -31,37 +34,23 @@ CONTROLS = dict(zip("ntrfva", "\n\t\r\f\v\a", strict=True))
 _ANCHORS = {"<": r"\b(?=\w)", ">": r"\b(?<=\w)", "`": r"\A", "'": r"\Z"}
 
 
-class TimeLimit:
-    """Raises Unknown out of a match that backtracks for too long. It counts CPU time, so load does not trip it."""
-
-    def __enter__(self) -> None:
-        self._is_set = _has_timer()
-        if self._is_set and sys.platform != "win32":
-            self._previous = signal.signal(signal.SIGVTALRM, _give_up)
-            signal.setitimer(signal.ITIMER_VIRTUAL, MAX_CPU_SECONDS)
-
-    def __exit__(self, *_: object) -> None:
-        if self._is_set and sys.platform != "win32":
-            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-            signal.signal(signal.SIGVTALRM, self._previous)
-
-
-def _give_up(*_: object) -> None:
-    raise Unknown("time")
-
-
-def _has_timer() -> bool:
-    threading = sys.modules.get("threading")
-    return sys.platform != "win32" and (not threading or threading.current_thread() is threading.main_thread())
+def limited(work: Callable[[], T]) -> T:
+    """Raises Unknown out of a match that backtracks for too long."""
+    try:
+        return within(MAX_SECONDS, work)
+    except TooSlow as error:
+        raise Unknown("time") from error
 
 
 def compiled(pattern: str, flags: int = 0) -> re.Pattern[str]:
     # With no timer to stop them, patterns that could backtrack for long are not run.
-    if not _has_timer() and (re.search(r"(?<!\\)\)[*+{]", pattern) or len(re.findall(r"(?<!\\)[*+?{]", pattern)) > 4):
+    if not stops_patterns() and (
+        re.search(r"(?<!\\)\)[*+{]", pattern) or len(re.findall(r"(?<!\\)[*+?{]", pattern)) > 4
+    ):
         raise Unknown(pattern)
     try:
         return re.compile(pattern, flags)
-    except (re.error, OverflowError, ValueError) as error:
+    except (re.error, OverflowError, ValueError, RecursionError) as error:
         raise Unknown(pattern) from error
 
 

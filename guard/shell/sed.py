@@ -6,7 +6,7 @@ from decisis.guard.shell.command import VAGUE
 from decisis.guard.shell.disk import MAX_TEXT_CHARS, Unknown
 from decisis.guard.shell.in_place import edit_in_place
 from decisis.guard.shell.options import Options
-from decisis.guard.shell.regex import TimeLimit, substitute
+from decisis.guard.shell.regex import limited, substitute
 from decisis.guard.shell.sed_script import Instruction, Script
 from decisis.guard.shell.state import Call, split_lines
 
@@ -44,8 +44,7 @@ def run(call: Call) -> bool | None:
     if options.has("i"):
         return edit_in_place(call, files, options.get("i"), lambda text: text if machine.quit else machine.run([text]))
     texts = call.inputs(files)
-    with TimeLimit():
-        output = "".join(map(machine.run, [[text] for text in texts] if options.has("s") else [texts]))
+    output = limited(lambda: "".join(map(machine.run, [[text] for text in texts] if options.has("s") else [texts])))
     call.stdout.write(output)
     return True
 

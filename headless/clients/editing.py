@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from decisis.guard.edit import Edit
+from decisis.guard.edit import Edit, TooLarge, replace_exactly
 from decisis.headless.clients.payload import absolute, required
 from decisis.store.errors import Invalid
 from decisis.store.files import read_source
@@ -23,7 +23,11 @@ def change(call: Call, path: str, outcome: Callable[[str], str | None]) -> None:
     if path in call.unknown:
         return
     edit = next((edit for edit in call.edits if edit.path == path), None) or _untouched(path)
-    after = outcome(edit.after or "") if edit else None
+    try:
+        after = outcome(edit.after or "") if edit else None
+    except TooLarge:
+        after = None
+        call.too_large.append(path)
     call.edits = [other for other in call.edits if other is not edit]
     if edit is None or after is None:
         call.unknown.append(path)
@@ -79,7 +83,7 @@ def replaced(text: str, old: str, new: str, *, every: bool = False) -> str | Non
     if not old:
         return new
     if old in text:
-        return text.replace(old, new, -1 if every else 1)
+        return replace_exactly(text, old, new, every)
     # Most clients apply the edit although its old text is indented differently.
     from decisis.guard.patches import replace as replace_loosely
 

@@ -6,8 +6,9 @@ import os
 
 from decisis.guard.edit import Edit
 from decisis.headless.hook import authorship, watch
+from decisis.headless.hook.unchecked import judging_clock, report, too_large
 from decisis.insight.capture.worktree import changed_at
-from decisis.store.files import read_source, stamp
+from decisis.store.files import MAX_FILE_BYTES, read_source, stamp
 from decisis.store.index import quick_index
 
 TYPE_CHECKING = False
@@ -23,11 +24,12 @@ if TYPE_CHECKING:
 _MOST_FROM_GIT = 200  # files whose earlier text is asked of git after one command
 
 
-def slipped(call: Call, store: Store, session: Session) -> str:
-    """What to tell the agent; "" if its commands broke nothing."""
+def slipped(call: Call, store: Store, session: Session) -> tuple[str, str]:
+    """What to tell the agent of what its commands broke, and of what could not be checked."""
     windows = session.notes["shell"]
     keys = list(windows) if call.event == "stop" else [key for key in windows if key == watch.window_key(call)]
     told = []
+    problems: list[str] = []
     with quick_index(store) as index:
         for key in keys:
             window = windows[key]
@@ -36,13 +38,30 @@ def slipped(call: Call, store: Store, session: Session) -> str:
             edits = _changes(index, session, window)
             if call.event == "stop" or window["background"]:
                 edits = [edit for edit in edits if authorship.is_likely_own(store, window, edit)]
+            edits = [edit for edit in edits if _fits(index, window, edit, problems)]
             if edits:
                 call.command = window["command"]
-                told.append(_judge(call, index, window, edits, [window, *windows.values()]))
-    return "\n\n".join(filter(None, told))
+                told.append(_judge(call, index, window, edits, [window, *windows.values()], problems))
+    return "\n\n".join(filter(None, told)), report(store, session, problems)
 
 
-def _judge(call: Call, index: Index, window: dict[str, Any], edits: list[Edit], windows: list[dict[str, Any]]) -> str:
+def _fits(index: Index, window: dict[str, Any], edit: Edit, problems: list[str]) -> bool:
+    """A file over the limit reads as missing, and its copy as empty, which is no change that the command made."""
+    stamps = (stamp(index.store.absolute(edit.path)), window["files"].get(edit.path, "missing"))
+    if all(version == "missing" or int(version.partition(":")[0]) <= MAX_FILE_BYTES for version in stamps):
+        return True
+    problems += [too_large(edit.path)] * any(decision.binding for decision in index.governing(edit.path))
+    return False
+
+
+def _judge(
+    call: Call,
+    index: Index,
+    window: dict[str, Any],
+    edits: list[Edit],
+    windows: list[dict[str, Any]],
+    problems: list[str],
+) -> str:
     from decisis.guard.policies import judge
     from decisis.guard.wording import MEMORY_GONE
     from decisis.headless.hook.before import file_tampering, rule_on
@@ -51,9 +70,10 @@ def _judge(call: Call, index: Index, window: dict[str, Any], edits: list[Edit], 
     store = index.store
     settings = Settings(store)
 
-    def objections(changes: list[Edit]) -> Judged:
+    def objections(changes: list[Edit], share: float = 0.5) -> Judged:
         absolute = [Edit(store.absolute(edit.path), edit.before, edit.after) for edit in changes]
-        return file_tampering(store, absolute, landed=True) + judge(store, settings, index.governing, changes, [])
+        broken = judge(store, settings, index.governing, changes, problems, judging_clock(share))
+        return file_tampering(store, absolute, landed=True) + broken
 
     flagged = {edit.path for edit, _ in objections(edits)}
     suspects = {edit.path for edit in edits if edit.path in flagged or store.absolute(edit.path) in flagged}
@@ -64,7 +84,7 @@ def _judge(call: Call, index: Index, window: dict[str, Any], edits: list[Edit], 
     theirs = {(f.path, f.rule, f.mark) for edit in brought for _, findings in objections([edit]) for f in findings}
     judged = [
         (edit, [f for f in findings if f.mark not in window["known"] and (f.path, f.rule, f.mark) not in theirs])
-        for edit, findings in objections(own)
+        for edit, findings in objections(own, 1.0)
     ]
     judged = [(edit, findings) for edit, findings in judged if findings]
     for other in windows:

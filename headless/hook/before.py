@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 
 from decisis.guard import tamper
 from decisis.guard.blast.policy import blast_findings
@@ -13,7 +14,9 @@ from decisis.headless.hook.call import Answer
 from decisis.headless.hook.handle import adopt
 from decisis.headless.hook.record.safely import safely
 from decisis.headless.hook.telling import beside_edit
-from decisis.store.failures import record_failure
+from decisis.headless.hook.unchecked import judging_clock, report, too_large
+from decisis.store.deadline import TooSlow, left, within
+from decisis.store.files import MAX_FILE_BYTES
 from decisis.store.index import quick_index
 from decisis.store.project import find_store
 from decisis.store.session import Session
@@ -27,6 +30,8 @@ if TYPE_CHECKING:
     from decisis.headless.hook.call import Call
     from decisis.store.index import Index
     from decisis.store.project import Store
+
+_TO_ANSWER = 0.2  # seconds that what follows a verdict must leave, so that the verdict is not lost with it
 
 
 def before_tool(call: Call) -> Answer:
@@ -91,14 +96,7 @@ def _in_project(call: Call, shell: Effects | None, mine: set[str], index: Index,
     judged = (file_tampering(store, call.edits) or _other_tampering(call, shell, mine, index))[:1]
     judged = judged or _by_policies(call, index, settings, session, edits, problems)
     unknown = [name for path in call.unknown if path in mine and not shell and (name := store.relative(path))]
-    problems += [
-        f"An edit of {name} could not be worked out, so it was not evaluated."
-        for name in unknown
-        if index.governing(name)
-    ]
-    for problem in problems[:10]:
-        if session.first_time(problem):
-            record_failure(store, problem)
+    unchecked = report(store, session, problems + _unworked(call, shell, mine, index))
     warning = ""
     if judged:
         marks = [finding.mark for _, findings in judged for finding in findings]
@@ -106,16 +104,25 @@ def _in_project(call: Call, shell: Effects | None, mine: set[str], index: Index,
             return Answer()
         verdict, warning = rule_on(call, store, settings, judged)
         if verdict.outcome == "deny":
-            return Answer("deny", warning)
+            return Answer("deny", f"{warning}\n{unchecked}".strip())
         if verdict.outcome == "warn":
             session.notes["warned"] = [marks, call.route, call.call_id]
+    paths = [edit.path for edit in edits] + unknown
     if shell or session.notes.get("shell") or "dirty" in session.notes:
         from decisis.headless.hook.watch import note_call
 
-        note_call(call, shell, index, session, [edit.path for edit in edits] + unknown, judged)
+        try:
+            within(left(1) - _TO_ANSWER, lambda: note_call(call, shell, index, session, paths, judged))
+        except TooSlow:
+            late = "A command's outcome will not be evaluated: there was no time to note the files before it."
+            unchecked = f"{unchecked}\n{report(store, session, [late])}".strip()
     if judged and verdict.outcome == "ask":
-        return Answer("ask", warning)
-    text = f"{warning}\n{beside_edit(index, session, [edit.path for edit in edits] + unknown, edits=edits)}".strip()
+        return Answer("ask", f"{warning}\n{unchecked}".strip())
+    try:
+        beside = within(left(1) - _TO_ANSWER, lambda: beside_edit(index, session, paths, edits=edits))
+    except TooSlow:
+        beside = ""  # the agent has not been told, so it hears this beside its next edit
+    text = "\n".join(filter(None, (warning, unchecked, beside)))
     if text and not call.hears_before:
         session.notes["held"] = f"{session.notes.get('held', '')}\n{text}".strip()
         return Answer()
@@ -125,10 +132,27 @@ def _in_project(call: Call, shell: Effects | None, mine: set[str], index: Index,
 def _by_policies(
     call: Call, index: Index, settings: Settings, session: Session, edits: list[Edit], problems: list[str]
 ) -> Judged:
-    merged = dict(judge(index.store, settings, index.governing, edits, problems))
-    for edit, findings in blast_findings(index, settings, session, edits, problems, (call.route, call.call_id)):
-        merged.setdefault(edit, []).extend(findings)
+    clock, entry = judging_clock(), (call.route, call.call_id)
+    merged = dict(judge(index.store, settings, index.governing, edits, problems, clock))
+    try:
+        seconds = max(clock.left, _TO_ANSWER / 2)
+        for edit, findings in within(seconds, lambda: blast_findings(index, settings, session, edits, problems, entry)):
+            merged.setdefault(edit, []).extend(findings)
+    except TooSlow:
+        problems.append("The blast radius of an edit was not evaluated: it took too long.")
     return list(merged.items())
+
+
+def _unworked(call: Call, shell: Effects | None, mine: set[str], index: Index) -> list[str]:
+    """What could not be turned into an edit. A command is judged again once it has run."""
+    problems = [f"A command was not evaluated before it ran: {shell.past_limit}."] if shell and shell.past_limit else []
+    for path in call.unknown:
+        if path in mine and (name := index.store.relative(path)) and (governing := index.governing(name)):
+            if path in call.too_large or (os.path.isfile(path) and os.path.getsize(path) > MAX_FILE_BYTES):
+                problems += [too_large(name)] * any(decision.binding for decision in governing)
+            elif not shell:
+                problems.append(f"The edit of {name} could not be worked out, so it was not evaluated.")
+    return problems
 
 
 def _warned_already(call: Call, session: Session, marks: list[str]) -> bool:

@@ -26,6 +26,7 @@ class Call:
         self.call_id = ""  # the client's id for the tool call, or for its parent; "" where it gives none
         self.edits: list[Edit] = []  # before: what an editing tool would do, with absolute paths
         self.unknown: list[str] = []  # before: files that an editing tool changes in a way that cannot be worked out
+        self.too_large: list[str] = []  # those of them that would grow past the limit
         self.command: str | None = None  # before and after: a shell tool's command
         self.background = False  # the client leaves that command running
         self.continuing = False  # stop: a stop hook has already sent the agent back once

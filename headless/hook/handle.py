@@ -61,7 +61,9 @@ def _answer(call: Call, store: Store) -> Answer:
             from decisis.headless.hook.telling import after_command
 
             held = f"{held}\n{after_command(call, store, session)}".strip() if call.event == "after" else held
-            if told := slipped(call, store, session):
+            told, unchecked = slipped(call, store, session)
+            held = f"{unchecked}\n{held}".strip()
+            if told:
                 return Answer("pass" if call.continuing else "deny", f"{told}\n{held}".strip())
         if call.event == "stop":
             from decisis.headless.hook.stopping import at_stop

@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import gc
-import json
 import os
 import sys
 
 from decisis.headless.clients.dispatch import read_call, write_answer
 from decisis.headless.hook.handle import handle
-from decisis.store.errors import DecisisError, Invalid
+from decisis.headless.hook.stdin import read_payload
+from decisis.headless.hook.unchecked import MAX_HOOK_SECONDS
+from decisis.store.deadline import TooSlow, within
+from decisis.store.errors import DecisisError
 from decisis.store.failures import record_failure
 from decisis.store.project import find_store
 from decisis.store.settings import engine_on
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import NoReturn
-
-MAX_PAYLOAD_BYTES = 20_000_000
+    from typing import Any, NoReturn
 
 
 def run_hook(arguments: list[str]) -> NoReturn:
@@ -33,27 +33,27 @@ def run_hook(arguments: list[str]) -> NoReturn:
 def _answer(arguments: list[str]) -> tuple[str, str, int]:
     folder = "."
     try:
-        data = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
+        payload = read_payload()
         if not engine_on():
             return "", "", 0
-        if len(data) > MAX_PAYLOAD_BYTES:
-            raise Invalid(f"The hook's input is over {MAX_PAYLOAD_BYTES:,} bytes, so it was not evaluated.")
-        try:
-            payload = json.loads(data)
-        except ValueError as error:
-            raise Invalid(f"The hook's input is not JSON ({error}); send the client's payload on stdin.") from error
         if isinstance(payload, dict) and isinstance(payload.get("cwd"), str):
             folder = payload["cwd"]
-        call = read_call("".join(arguments[:1]), arguments[1:], payload)
-        return write_answer(call, handle(call))
+        return within(MAX_HOOK_SECONDS, lambda: _handled(arguments, payload))
     except Exception as error:  # noqa: BLE001 - a guard that breaks lets the work go on
-        return "", _failed(folder, error), 0
+        return "", _failed(folder, error) if engine_on() else "", 0
+
+
+def _handled(arguments: list[str], payload: Any) -> tuple[str, str, int]:
+    call = read_call("".join(arguments[:1]), arguments[1:], payload)
+    return write_answer(call, handle(call))
 
 
 def _failed(folder: str, error: Exception) -> str:
     import traceback
 
     message = str(error) if isinstance(error, DecisisError) else f"{type(error).__name__}: {error}"
+    if isinstance(error, TooSlow):
+        message = f"The hook's {MAX_HOOK_SECONDS} seconds ran out, so the call was not evaluated."
     try:
         store = find_store(folder) or find_store(".")
     except (OSError, ValueError):

@@ -17,7 +17,7 @@ from pydantic import ValidationError
 from decisis.headless.server.binding import Binding, Reads, Reply, Tools
 from decisis.headless.server.blame import naming_arguments
 from decisis.headless.server.catalog import all_tools, listed, plain_schema
-from decisis.headless.server.pipes import DirectOutput, pass_on
+from decisis.headless.server.pipes import BoundedInput, DirectOutput, pass_on
 from decisis.headless.server.resources import ALIASES, add_prompts, add_resources
 from decisis.store.errors import DecisisError, Invalid, NoStore, NotFound
 
@@ -48,7 +48,7 @@ class Server(MCPServer[None]):
     async def run_stdio_async(self) -> None:
         server = self._lowlevel_server
         onward, requests = anyio.create_memory_object_stream[Any]()
-        pipes = stdio_server(stdout=DirectOutput(sys.stdout))
+        pipes = stdio_server(BoundedInput(), DirectOutput(sys.stdout))
         async with pipes as (incoming, outgoing), anyio.create_task_group() as tasks:
             tasks.start_soon(pass_on, incoming, onward, lambda: self._calls > 0)
             await server.run(requests, outgoing, server.create_initialization_options())

@@ -1,16 +1,60 @@
 """The server's standard input and output."""
 
+import json
 import os
+import re
 import sys
 import threading
 from collections.abc import AsyncIterable, Callable
 from typing import TypeVar
 
 import anyio
+import anyio.to_thread
 from anyio.abc import ObjectSendStream
 
 T = TypeVar("T")
+MAX_MESSAGE_BYTES = 4_000_000
 _GRACE_SECONDS = 3
+_INVALID_REQUEST = -32600
+_ID = rb'"id"\s*:\s*(0|-?[1-9]\d{0,17}|"[\w .:/-]{0,100}")'
+
+
+class BoundedInput(anyio.AsyncFile[str]):
+    """A message over the limit is refused as it streams past, where the SDK would hold any line whole."""
+
+    def __init__(self) -> None:
+        super().__init__(sys.stdin)
+        # Programs that the tools start must not read the client's messages.
+        self._pipe = os.fdopen(os.dup(0), "rb")
+        with open(os.devnull, "rb") as nothing:
+            os.dup2(nothing.fileno(), 0)
+
+    async def readline(self, size: int = -1) -> str:
+        while True:
+            line, is_whole = await anyio.to_thread.run_sync(self._next_line)
+            if is_whole:
+                return line.decode("utf-8", "replace")
+            sys.stdout.buffer.write(_refusal(line))
+            sys.stdout.buffer.flush()
+
+    def _next_line(self) -> tuple[bytes, bool]:
+        """Of a line that is too long, only its two ends."""
+        line = self._pipe.readline(MAX_MESSAGE_BYTES + 1)
+        if len(line) <= MAX_MESSAGE_BYTES or line.endswith(b"\n"):
+            return line, True
+        head, tail = line[:300], line[-300:]
+        while not tail.endswith(b"\n") and (more := self._pipe.readline(MAX_MESSAGE_BYTES)):
+            tail = (tail + more)[-300:]
+        return head + b"\0" + tail, False
+
+
+def _refusal(ends: bytes) -> bytes:
+    """A request's id stands before its parameters or after them."""
+    head, _, tail = ends.partition(b"\0")
+    found = re.search(_ID, head.partition(b'"params"')[0]) or re.search(_ID + rb"[^{}]*}\s*$", tail)
+    message = f"The message is over {MAX_MESSAGE_BYTES:,} bytes, so nothing was done; send less in one call."
+    error = {"code": _INVALID_REQUEST, "message": message}
+    return json.dumps({"jsonrpc": "2.0", "id": found and json.loads(found[1]), "error": error}).encode() + b"\n"
 
 
 class DirectOutput(anyio.AsyncFile[str]):
