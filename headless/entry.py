@@ -12,6 +12,10 @@ if TYPE_CHECKING:
 
 
 def main() -> None:
+    if sys.platform == "win32":
+        from decisis.headless.windows import prepare
+
+        prepare()
     if sys.argv[1:2] == ["hook"] and {"-h", "--help"}.isdisjoint(sys.argv):
         from decisis.headless.hook.run import run_hook
 

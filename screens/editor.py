@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shlex
+import shutil
 import subprocess
 
 from textual.app import App, SuspendNotSupported
@@ -12,7 +13,7 @@ from decisis.screens.pane import host
 from decisis.store.errors import Invalid
 from decisis.store.project import Store
 
-# The rest take `+LINE FILE`.
+# The rest take `+LINE FILE`, but for Notepad.
 _GOTO = ("code", "code-insiders", "codium", "cursor", "windsurf")
 _SUFFIXED = ("subl", "zed", "hx", "helix")
 
@@ -30,8 +31,11 @@ def open_in_editor(app: App[None], store: Store, name: str, line: int = 1) -> No
         raise Invalid(f"$EDITOR cannot be read ({error}); mend it and start decisis again.") from error
     if not words:
         raise Invalid("No editor is set; set $EDITOR and start decisis again.")
-    program = os.path.splitext(os.path.basename(words[0]))[0]
-    place = [f"{path}:{line}"] if program in (*_GOTO, *_SUFFIXED) else [f"+{line}", path]
+    if os.name == "nt":  # there shlex keeps the quotes, and `code` is `code.cmd`
+        words = [word.strip('"') for word in words]
+        words[0] = shutil.which(words[0]) or words[0]
+    program = os.path.splitext(os.path.basename(words[0]))[0].lower()
+    place = [f"{path}:{line}"] if program in (*_GOTO, *_SUFFIXED) else [f"+{line}", path][program == "notepad" :]
     failure = None
     try:
         with app.suspend():

@@ -43,7 +43,8 @@ def home(tmp_path_factory, monkeypatch):
         if name.startswith(("CODEVIRA_", "DECISIS_", "CLAUDE", "CODEX", "COPILOT", "GEMINI", "GIT_", "XDG_")):
             monkeypatch.delenv(name)
     monkeypatch.delenv("CI", raising=False)  # doctor skips some checks there
-    monkeypatch.setenv("HOME", str(folder))
+    for name in ("HOME", "USERPROFILE", "APPDATA"):  # the last two for Windows
+        monkeypatch.setenv(name, str(folder))
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     for who in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{who}_NAME", "Dev")

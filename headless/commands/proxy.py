@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 
 import click
 
@@ -28,7 +29,7 @@ def relay_server(command: tuple[str, ...]) -> int:
     if store is None:
         warn([f"{os.getcwd()} has no decisis memory, so calls are relayed but not recorded."])
     status = relay_mcp(store, command)
-    if status < 0:
+    if sys.platform != "win32" and status < 0:
         if status != -signal.SIGKILL:
             signal.signal(-status, signal.SIG_DFL)
         signal.raise_signal(-status)

@@ -4,12 +4,13 @@ Every hook file gets only a call of these, which does nothing where they are mis
 path, and is harmless in a committed file, in a teammate's clone and in another repository.
 """
 
+import json
 import os
 import re
 import shlex
 
 from decisis.headless.setup.program import Program, installed
-from decisis.store.files import read_cached, read_exact, replace_text, write_cached
+from decisis.store.files import read_cached, read_exact, replace_text
 from decisis.store.formats import marked, read_known, require_known, version
 
 HOOKS = ("pre-commit", "commit-msg", "post-commit", "post-merge", "pre-push")
@@ -55,7 +56,7 @@ class Launchers:
     def switch(self, prefix: str, *, on: bool) -> None:
         self.require_ours()
         self.projects[prefix] = on
-        write_cached(os.path.join(self.folder, _PROJECTS), marked("git-hooks", {"projects": self.projects}))
+        replace_text(os.path.join(self.folder, _PROJECTS), json.dumps(marked("git-hooks", {"projects": self.projects})))
 
     def require_ours(self) -> None:
         """Those of a later release are left as they are."""

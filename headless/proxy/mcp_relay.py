@@ -30,7 +30,7 @@ def relay_mcp(store: Store | None, command: Sequence[str]) -> int:
     requests, replies = server.stdin, server.stdout
     for name in _SIGNALS:
         if hasattr(signal, name):
-            signal.signal(getattr(signal, name), lambda number, _: server.send_signal(number))
+            signal.signal(getattr(signal, name), lambda number, _: _pass_on(server, number))
     calls = Calls(store)
     with Recorder() as recorder:
 
@@ -50,6 +50,11 @@ def relay_mcp(store: Store | None, command: Sequence[str]) -> int:
         outward.drain()
         recorder.later(calls.close)
     return status
+
+
+def _pass_on(server: subprocess.Popen[bytes], number: int) -> None:
+    """Windows can send a process no other."""
+    server.send_signal(signal.SIGTERM if os.name == "nt" else number)
 
 
 class _Pump(threading.Thread):

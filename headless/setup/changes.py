@@ -1,12 +1,14 @@
 """A planned change to one settings file, and the receipts that let it be undone exactly."""
 
+import contextlib
+import json
 import os
 from dataclasses import dataclass, field
 from typing import Any
 
 from decisis.headless.setup.configs import Found
 from decisis.headless.setup.privacy import Reach
-from decisis.store.files import replace_text, write_cached
+from decisis.store.files import replace_text
 from decisis.store.formats import marked, read_known
 from decisis.store.project import Store
 
@@ -64,7 +66,8 @@ def read_receipts(store: Store) -> Receipts:
 def write_receipts(store: Store, receipts: Receipts) -> None:
     """Without a receipt our entries still come out, and take any list or file that they leave empty with them."""
     if receipts:
-        write_cached(_receipts_file(store), marked("receipts", {"files": receipts}))
+        with contextlib.suppress(OSError):
+            replace_text(_receipts_file(store), json.dumps(marked("receipts", {"files": receipts})))
     elif os.path.exists(_receipts_file(store)):
         os.unlink(_receipts_file(store))
 
