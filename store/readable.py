@@ -1,4 +1,4 @@
-"""The test that each command, tool and app makes before it works on a project."""
+"""The test that each command, tool and app makes before it works on a project. Light enough for the hook."""
 
 from __future__ import annotations
 
@@ -11,9 +11,16 @@ from decisis.store.settings import Settings
 
 def refusals(store: Store) -> list[str]:
     """What a later release wrote that concerns the whole project. Any other file is refused by its own reader."""
-    found = [read_cached(head_path(store)), *map(last_event, segments(store)[-1:])]
-    ledger = [refusal for record in found if (refusal := too_new("event", record, "The ledger"))][:1]
-    return [*filter(is_refusal, Settings(store).problems), *ledger]
+    return [*filter(is_refusal, Settings(store).problems), *newer_ledger(store)]
+
+
+def newer_ledger(store: Store) -> list[str]:
+    """A later release's events are the last, since this one adds none after them."""
+    try:
+        found = [read_cached(head_path(store)), *map(last_event, segments(store)[-1:])]
+    except OSError:
+        return []  # whoever needs the ledger reports that
+    return [refusal for record in found if (refusal := too_new("event", record, "The ledger"))][:1]
 
 
 def readable(store: Store) -> Store:
