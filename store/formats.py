@@ -27,6 +27,7 @@ FORMATS = {
     "projects": ("v", 1),
     "git-hooks": ("v", 1),
     "block": ("format", 1),  # in AGENTS.md
+    "places": ("v", 1),
     "chain": ("v", 1),
     "archive": ("version", 1),
 }
