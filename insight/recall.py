@@ -8,7 +8,7 @@ from decisis.insight.context.code_words import code_words
 from decisis.insight.context.task import rarity
 from decisis.store.decision import Decision
 from decisis.store.index import storable
-from decisis.store.related import COMMON, any_of, sharing_words
+from decisis.store.related import COMMON, any_of, frequencies, sharing_words, with_common
 from decisis.store.words import STOP_WORDS, stem, stems
 
 TYPE_CHECKING = False
@@ -36,7 +36,9 @@ def scored_decisions(index: Index, task: Task) -> list[Scored]:
     indexed = bool(index.rows("SELECT 1 FROM sqlite_master WHERE name = 'words_fts'"))
     numbers, rarities = _by_index(index, task) if indexed else ([], {})
     names = [d.id for d in _unindexed(index, task)] if not indexed else []
-    names += _by_code(borrowed, task) + [d.id for path in task.paths for d in index.governing(path)[-_CANDIDATES:]]
+    names += _by_code(borrowed, task) + [
+        d.id for path in task.paths for d in index.governing(path, guidance=_CANDIDATES)[-_CANDIDATES:]
+    ]
     by_id = [decision.id for decision in cited(index, task.text)]
     scored = []
     for decision, texts in _read(index, numbers, names + by_id, indexed):
@@ -66,12 +68,15 @@ def cited(index: Index, text: str) -> list[Decision]:
 def _by_index(index: Index, task: Task) -> tuple[list[int], dict[str, float]]:
     """The rows with the task's rarest words, and with their relatives. The cost is level at any store size."""
     counts = sorted((count, term.root) for term in task.terms if (count := _count(index, {term.root})))
-    rare = {root for place, (count, root) in enumerate(counts[:12]) if count <= COMMON or place == 0}
+    rare = {root for count, root in counts[:12] if count <= COMMON}
     groups = [term.readings.keys() - {term.root} for term in task.terms if len(term.readings) > 1]
     total = index.counts[0]
     related = {root for group in groups if total <= COMMON or _count(index, group) <= COMMON for root in group}
     said = [rare | related] if total <= _FEW else [rare, related]
     numbers = [n for roots in said for n in _best(index, "words_fts", roots, _CANDIDATES)]
+    if counts and not rare:
+        docs = frequencies(index, (root for _, root in counts))
+        numbers += with_common(index, [{root} for root in sorted(docs, key=docs.__getitem__)], _CANDIDATES)
     return numbers + _best(index, "code_fts", rare, _BY_CODE), {root: rarity(count) for count, root in counts}
 
 

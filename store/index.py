@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
+import zlib
 
 from decisis.store import scope
 from decisis.store.adrs.watch import adrs_version
 from decisis.store.decision import Decision
 from decisis.store.errors import Invalid, NotFound
-from decisis.store.files import stamp
+from decisis.store.files import is_sealed, stamp
+from decisis.store.patience import sqlite_timeout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,13 +22,17 @@ if TYPE_CHECKING:
     from decisis.store.log import Line
     from decisis.store.project import Store
 
-FILE = "decisions-4.sqlite"
+FILE = "decisions-5.sqlite"
 SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
-CREATE TABLE decisions (n INTEGER PRIMARY KEY, id UNIQUE, ts, active, locked, source, fields, lines);
+CREATE TABLE decisions (n INTEGER PRIMARY KEY, id UNIQUE, ts, active, locked, disputed, source, logged_as, fields, lines);
 CREATE INDEX newest ON decisions (active, locked, ts, id);
 CREATE INDEX adrs ON decisions (source) WHERE source > '';
-CREATE TABLE scopes (prefix TEXT, n INT, PRIMARY KEY (prefix, n)) WITHOUT ROWID;
+CREATE INDEX disputed ON decisions (ts) WHERE disputed;
+CREATE INDEX renamed ON decisions (logged_as) WHERE logged_as IS NOT NULL;
+CREATE TABLE scopes (locked INT, prefix TEXT, n INT, PRIMARY KEY (locked, prefix, n)) WITHOUT ROWID;
+CREATE TABLE checksums (id TEXT PRIMARY KEY, checksum INT) WITHOUT ROWID;
+INSERT INTO meta VALUES ('problems', '[]'), ('active', 0), ('locked', 0);
 """
 
 
@@ -48,12 +54,26 @@ class Index:
         try:
             return self.db.execute(sql, values).fetchall()
         except sqlite3.DatabaseError:
-            self.db.close()
-            self.db = self._rebuild(self.store)
+            self._mend()
             return self.db.execute(sql, values).fetchall()
 
     def select(self, clause: str, values: Sequence[object] = ()) -> list[Decision]:
-        return [Decision(json.loads(row[0])) for row in self.rows(f"SELECT fields FROM decisions {clause}", values)]
+        return list(map(Decision, self._parsed(f"SELECT fields FROM decisions {clause}", values)))
+
+    def _parsed(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
+        """The JSON in each row."""
+        try:
+            return [json.loads(row[0]) for row in self.rows(sql, values)]
+        except (ValueError, TypeError):
+            self._mend()
+            return [json.loads(row[0]) for row in self.rows(sql, values)]
+
+    def _mend(self) -> None:
+        self.db.close()
+        self.db = self._rebuild(self.store)
+
+    def expect(self, roots: list[str]) -> None:
+        """A search for these words follows. An index that holds every decision has nothing to prepare."""
 
     def meta(self, key: str) -> Any:
         return next((row[0] for row in self.rows("SELECT value FROM meta WHERE key = ?", (key,))), None)
@@ -61,7 +81,7 @@ class Index:
     @property
     def problems(self) -> list[str]:
         """A sentence for each log line that could not be read."""
-        return list(json.loads(self.meta("problems")))
+        return list(self._parsed("SELECT value FROM meta WHERE key = 'problems'")[0])
 
     @property
     def counts(self) -> tuple[int, int]:
@@ -95,7 +115,7 @@ class Index:
 
     def lines(self, decision: Decision) -> list[Line]:
         """The log lines behind a decision: its base, then its amendments. An ADR has none."""
-        return list(json.loads(self.rows("SELECT lines FROM decisions WHERE id = ?", (decision.id,))[0][0]))
+        return list(self._parsed("SELECT lines FROM decisions WHERE id = ?", (storable(decision.id),))[0])
 
     def newest(self, *, retired: bool = False) -> Iterator[Decision]:
         where = "" if retired else "WHERE active"
@@ -105,35 +125,62 @@ class Index:
     def leading(self, limit: int) -> Iterator[Decision]:
         """Active decisions, locks first, newest first."""
         query = "SELECT fields FROM decisions WHERE active = 1 ORDER BY locked DESC, ts DESC, id DESC LIMIT ?"
-        return (Decision(json.loads(row[0])) for row in self.rows(query, (limit,)))
+        return map(Decision, self._parsed(query, (limit,)))
 
     def locks(self) -> list[Decision]:
         return self.select("WHERE active = 1 AND locked = 1 ORDER BY ts")
 
-    def governing(self, path: str, *, retired: bool = False) -> list[Decision]:
-        """The decisions on a file, oldest first. Of the project-wide ones, only the locks."""
-        parts = storable(path).split("/")
-        prefixes = ["/".join(parts[:i]) for i in range(len(parts) + 1)]
-        marks = ",".join("?" * len(prefixes))
-        found = self.select(f"WHERE n IN (SELECT n FROM scopes WHERE prefix IN ({marks})) ORDER BY ts, id", prefixes)
-        return [d for d in found if (retired or d.active) and d.governs(path, self.store.root)]
+    def disputed(self) -> list[Decision]:
+        """Those with a field that two branches set differently, oldest first."""
+        return self.select("WHERE disputed ORDER BY ts, id")
+
+    def locked_prefixes(self) -> list[str]:
+        """The files that locks name, and the folders that their patterns start in."""
+        return [row[0] for row in self.rows("SELECT DISTINCT prefix FROM scopes WHERE locked = 1")]
+
+    def locks_under(self, prefix: str) -> list[Decision]:
+        return self.select("WHERE n IN (SELECT n FROM scopes WHERE locked = 1 AND prefix = ?)", (prefix,))
+
+    def locks_on(self, path: str) -> list[Decision]:
+        return self.governing(path, guidance=0)
+
+    def governing(self, path: str, *, retired: bool = False, guidance: int = -1) -> list[Decision]:
+        """The decisions on a file, oldest first. Of the project-wide ones, only the locks.
+
+        `guidance` limits those that are no locks to the newest so many.
+        """
+        prefixes = prefixes_of(path)
+        marks = ",".join(f"?{place}" for place in range(1, len(prefixes) + 1))
+        on_path = f"SELECT n FROM scopes WHERE prefix IN ({marks}) AND locked"
+        found = self.select(f"WHERE n IN ({on_path} = 1)", prefixes)
+        found = [decision for decision in found if decision.governs(path, self.store.root)]
+        wanted = len(found) + guidance
+        for (number,) in self.rows(f"{on_path} = 0 ORDER BY n DESC", prefixes) if guidance else ():
+            others = self.select("WHERE n = ? AND (active OR ?)", (number, retired))
+            found += [decision for decision in others if decision.governs(path, self.store.root)]
+            if len(found) == wanted:
+                break
+        return sorted(found, key=lambda decision: (decision.created, decision.id))
 
     def put(self, decision: Decision, lines: list[Line]) -> int:
         """Add or replace one decision, and return its row number."""
-        name = storable(decision.id)
-        state = (decision.active, decision.binding, storable(decision.source))
+        name, created = storable(decision.id), storable(decision.created)
+        logged_as = storable(str(lines[0]["id"])) if lines else name
+        state = (decision.active, decision.binding, bool(decision.fields.get("_disputes")), storable(decision.source))
         row = (
-            self.remove(name),
             name,
-            storable(decision.created),
+            created,
             *state,
+            None if logged_as == name else logged_as,
             json.dumps(decision.fields),
             json.dumps(lines),
         )
-        number = self.db.execute("INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
-        self.db.executemany("INSERT INTO scopes VALUES (?, ?)", [(p, number) for p in self._prefixes(decision)])
+        number = self.remove(name) or _row_number(name, created)
+        while not self.db.execute(f"INSERT OR IGNORE INTO decisions VALUES (?{', ?' * 9})", (number, *row)).rowcount:
+            number += 1
+        self.db.executemany("INSERT INTO scopes VALUES (?, ?, ?)", self._scopes(decision, number))
         self._count(decision, 1)
-        return number or 0
+        return number
 
     def remove(self, name: str) -> int | None:
         """Take a decision out, and return the row number that it had."""
@@ -141,7 +188,7 @@ class Index:
             return None
         number, old = int(row[0]), Decision(json.loads(row[1]))
         self.db.execute("DELETE FROM decisions WHERE n = ?", (number,))
-        self.db.executemany("DELETE FROM scopes WHERE prefix = ? AND n = ?", [(p, number) for p in self._prefixes(old)])
+        self.db.executemany("DELETE FROM scopes WHERE locked = ? AND prefix = ? AND n = ?", self._scopes(old, number))
         self._count(old, -1)
         return number
 
@@ -149,12 +196,25 @@ class Index:
         for key in ("active", "locked")[: decision.active + decision.binding]:
             self.db.execute("UPDATE meta SET value = value + ? WHERE key = ?", (step, key))
 
-    def _prefixes(self, decision: Decision) -> set[str]:
+    def _scopes(self, decision: Decision, number: int) -> set[tuple[bool, str, int]]:
         if not (decision.paths or decision.binding):
             return set()
         # A locked ADR's own file is among them, so that it is watched across a shell command as its code is.
         own = [decision.source] if decision.source and decision.binding else []
-        return {storable(scope.fixed_part(pattern)) for pattern in [*decision.patterns(self.store.root), *own]}
+        patterns = [*decision.patterns(self.store.root), *own]
+        return {(decision.binding, storable(scope.fixed_part(pattern)), number) for pattern in patterns}
+
+
+def _row_number(name: str, created: str) -> int:
+    """Later for a newer decision, and the same in whatever order the index took the decisions in."""
+    second = int("".join(filter("0123456789".__contains__, created[2:19]))[:12].ljust(12, "0"))
+    return (second + 1) << 23 | zlib.crc32(name.encode()) >> 9
+
+
+def prefixes_of(path: str) -> list[str]:
+    """The project, each folder above a path, and the path."""
+    parts = storable(path).split("/")
+    return ["/".join(parts[:i]) for i in range(len(parts) + 1)]
 
 
 def storable(text: str) -> str:
@@ -162,14 +222,35 @@ def storable(text: str) -> str:
     return text.strip().encode("utf-8", "replace").decode()
 
 
-def open_fresh(store: Store) -> sqlite3.Connection | None:
-    """The index file, if it is sound and the log has not changed since it was written."""
+def connect(store: Store) -> sqlite3.Connection | None:
+    """The index file, if nothing but a finished write of ours has touched it."""
     path = os.path.join(store.cache, FILE)
     if not os.path.isfile(path):
         return None
     try:
-        db = sqlite3.connect(path, timeout=0.3)
+        db = sqlite3.connect(path, timeout=sqlite_timeout(1.0))
     except sqlite3.DatabaseError:
+        return None
+    if is_sealed(path) or _is_sealed_soon(db, path):
+        return db
+    db.close()
+    return None
+
+
+def _is_sealed_soon(db: sqlite3.Connection, path: str) -> bool:
+    """A writer seals the file before it lets go of its lock."""
+    try:
+        with db:
+            db.execute("BEGIN")
+            db.execute("SELECT 1 FROM meta").fetchall()
+            return is_sealed(path)
+    except sqlite3.DatabaseError:
+        return False
+
+
+def open_fresh(store: Store) -> sqlite3.Connection | None:
+    """The index file, if it is sound and the log has not changed since it was written."""
+    if not (db := connect(store)):
         return None
     try:
         if db.execute("SELECT value FROM meta WHERE key = 'stamp'").fetchone() == (log_stamp(store),):
@@ -189,7 +270,7 @@ def open_current(store: Store, *, far: bool) -> sqlite3.Connection | None:
         if db.execute("SELECT value FROM meta WHERE key = 'adrs'").fetchone() != (version,):
             from decisis.store.indexer import take_in_adrs
 
-            take_in_adrs(Index(store, db, _in_memory), version)
+            take_in_adrs(Index(store, db, folded), version)
     except sqlite3.DatabaseError:
         db.close()
         return None
@@ -200,26 +281,42 @@ def log_stamp(store: Store) -> str:
     return f"{stamp(store.log)} {storable(store.root)}"
 
 
-def fill(store: Store, db: sqlite3.Connection, lines: list[Line], problems: list[str]) -> list[tuple[int, Decision]]:
-    """Put the ADRs, and a fold of log lines, into an empty database."""
+def create(index: Index) -> list[tuple[int, Decision]]:
+    """Give an empty database its tables and the ADRs, and return those with their row numbers."""
     from decisis.store.adrs.find import known_adrs
-    from decisis.store.fold import fold
 
-    db.executescript(SCHEMA)
-    db.executemany("INSERT INTO meta VALUES (?, ?)", [("problems", json.dumps(problems)), ("active", 0), ("locked", 0)])
-    index = Index(store, db, _in_memory)
-    records = [*fold(lines), *((adr.as_decision(), []) for adr in known_adrs(store))]
-    return list({index.put(decision, made_of): decision for decision, made_of in records}.items())
+    index.db.executescript(SCHEMA)
+    adrs = [adr.as_decision() for adr in known_adrs(index.store)]
+    return list({index.put(adr, []): adr for adr in adrs}.items())
 
 
 def quick_index(store: Store) -> Index:
-    """For hooks, which never wait for a rebuild: a stale index is replaced by a fold of the log, without search."""
-    return Index(store, open_current(store, far=False) or _in_memory(store), _in_memory)
+    """For hooks, which take in a few changes but never wait for a rebuild. Instead they fold what they need."""
+    if db := open_current(store, far=False):
+        return Index(store, db, folded)
+    from decisis.store.indexer import FEW_CHANGES, catch_up
+    from decisis.store.partial import PartialIndex
+    from decisis.store.scan import Scan
+
+    seen, scan = log_stamp(store), Scan(store)
+    if catch_up(store, seen, scan, FEW_CHANGES) and (db := open_current(store, far=False)):
+        return Index(store, db, folded)
+    return PartialIndex(store, scan)
 
 
-def _in_memory(store: Store) -> sqlite3.Connection:
-    from decisis.store.log import read_store_log
+def whole_index(store: Store) -> Index:
+    """Every decision, leaving a stale index as it is."""
+    return Index(store, open_current(store, far=False) or folded(store), folded)
 
-    db = sqlite3.connect(":memory:")
-    fill(store, db, *read_store_log(store))
-    return db
+
+def folded(store: Store) -> sqlite3.Connection:
+    """The whole log in memory, without search."""
+    from decisis.store.scan import Scan
+
+    index, scan = Index(store, sqlite3.connect(":memory:"), folded), Scan(store)
+    create(index)
+    for name in scan.places:
+        for decision, lines in scan.records(name):
+            index.put(decision, lines)
+    index.db.execute("UPDATE meta SET value = ? WHERE key = 'problems'", (json.dumps(scan.problems()),))
+    return index.db

@@ -1,4 +1,4 @@
-"""Building the index file and its full-text table, and keeping them in step with the log."""
+"""Building the index file, and keeping it in step with the log and the ADRs."""
 
 from __future__ import annotations
 
@@ -6,77 +6,172 @@ import json
 import os
 import sqlite3
 
-from decisis.store import words
 from decisis.store.adrs.watch import adrs_version
-from decisis.store.decision import Decision
-from decisis.store.files import replace_bytes
-from decisis.store.index import FILE, Index, fill, log_stamp, open_current, open_fresh, storable
-from decisis.store.log import read_store_log
-from decisis.store.project import Store
+from decisis.store.files import is_sealed, seal
+from decisis.store.formats import Newer, refuse_newer
+from decisis.store.index import FILE, Index, connect, create, log_stamp, open_current, open_fresh, storable
+from decisis.store.index_words import build_words, set_words
+from decisis.store.places import require_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from decisis.store.log import Line
+    from collections.abc import Callable
 
-# Each searched field and its BM25 weight.
-FIELDS = {"text": 4.0, "context": 1.5, "alternatives": 1.5, "tags": 3.0, "paths": 2.0, "bans": 1.0, "ids": 4.0}
-# The identifiers of the governed code let a task's wording find a decision. They have a table of their own, since
-# BM25 would count them into the length of what it says.
-_CODE = """
-CREATE VIRTUAL TABLE code_fts USING fts5(code, content = words, tokenize = ascii, detail = none);
-INSERT INTO code_fts (code_fts) VALUES ('rebuild');
-CREATE TRIGGER code_in AFTER INSERT ON words BEGIN INSERT INTO code_fts (rowid, code) VALUES (new.n, new.code); END;
-CREATE TRIGGER code_out AFTER DELETE ON words BEGIN
-    INSERT INTO code_fts (code_fts, rowid, code) VALUES ('delete', old.n, old.code);
-END;
-"""
+    from decisis.store.decision import Decision
+    from decisis.store.log import Line
+    from decisis.store.project import Store
+    from decisis.store.scan import Scan
+
+FEW_CHANGES = 500  # decisions that a hook takes in, in about a fifth of a second
+_BUILD_CACHE_KB = 64_000
 
 
 def open_index(store: Store) -> Index:
     """An index that matches the log and the ADRs as they are now."""
-    return Index(store, open_current(store, far=True) or rebuild(store), rebuild)
+    db = open_current(store, far=True)
+    if not db:
+        from decisis.store.scan import Scan
+
+        seen, scan = log_stamp(store), Scan(store)
+        caught_up = catch_up(store, seen, scan, max(FEW_CHANGES, len(scan.places) // 3))
+        db = (caught_up and open_current(store, far=True)) or _build(store, seen, scan)
+    index = Index(store, db, rebuild)
+    try:
+        refuse_newer(index.problems)
+    except Newer:
+        index.db.close()
+        raise
+    return index
 
 
 def rebuild(store: Store) -> sqlite3.Connection:
-    import sqlite_utils
+    from decisis.store.scan import Scan
 
-    seen = log_stamp(store)  # before reading, so that a write during the build leaves the index stale
+    return _build(store, log_stamp(store), Scan(store))
+
+
+def _build(store: Store, seen: str, scan: Scan) -> sqlite3.Connection:
+    """`seen` is the log's stamp from before it was read, so that a write during the build leaves the index stale."""
     version = adrs_version(store, far=True)
-    db = sqlite3.connect(":memory:")
-    decisions = fill(store, db, *read_store_log(store))
-    db.execute("INSERT INTO meta VALUES ('stamp', ?), ('adrs', ?)", (seen, version))
+    db = sqlite3.connect("file:", uri=True)  # in memory up to a size, then in a file that no crash leaves behind
+    db.executescript(f"PRAGMA cache_size = -{_BUILD_CACHE_KB}; PRAGMA journal_mode = OFF")
+    index = Index(store, db, rebuild)
+    adrs = create(index)
+    names = {adr.id for _, adr in adrs}
+    logged = (pair for name in scan.places if name not in names for pair in _take(index, scan, name))
+    build_words(db, (pair for pairs in (adrs, logged) for pair in pairs))
+    values = {"stamp": seen, "adrs": version, "problems": json.dumps(scan.problems())}
+    db.executemany("REPLACE INTO meta VALUES (?, ?)", values.items())
     db.commit()
-    table = sqlite_utils.Database(db, execute_plugins=False).table("words")
-    table.create({"n": int, **dict.fromkeys(FIELDS, str), "code": str}, pk="n")
-    table.insert_all({"n": number, **_searchable(decision)} for number, decision in decisions)
-    table.enable_fts(list(FIELDS), create_triggers=True, tokenize="ascii")
-    db.execute("CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words_fts, 'row')")
-    db.executescript(_CODE)
-    db.commit()
-    try:
-        replace_bytes(store.cached(FILE), db.serialize(), durable=False)
-    except OSError:
+    if not (_save(store, db) and (saved := open_fresh(store))):
         return db  # a read-only checkout is still searchable
-    return open_fresh(store) or db
+    db.close()
+    return saved
+
+
+def _save(store: Store, db: sqlite3.Connection) -> bool:
+    from contextlib import closing, suppress
+
+    temporary = os.path.join(store.cache, f"{FILE}.{os.urandom(4).hex()}.tmp")
+    try:
+        require_inside(temporary)
+        os.makedirs(store.cached(), exist_ok=True)
+        with closing(sqlite3.connect(temporary)) as file:
+            file.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+            db.backup(file)
+        seal(temporary)
+        os.replace(temporary, store.cached(FILE))
+    except (OSError, sqlite3.DatabaseError):
+        with suppress(OSError):
+            os.unlink(temporary)
+        return False
+    return True
+
+
+def catch_up(store: Store, seen: str, scan: Scan, most: int) -> bool:
+    """Fold again just the ids whose rows have changed, as after a pull, unless there are more than `most`."""
+    if not (db := connect(store)):
+        return False
+    try:
+        old = db.execute("SELECT value FROM meta WHERE key = 'stamp'").fetchall()[0][0]
+        if old.partition(" ")[2] != seen.partition(" ")[2]:
+            return False  # made for another folder
+        known = dict(db.execute("SELECT id, checksum FROM checksums"))
+        changed = [name for name in scan.places if known.pop(storable(name), None) != (scan.checksum(name) or -1)]
+        if len(changed) + len(known) > most:
+            return False
+        index = Index(store, db, rebuild)
+        _change(index, (old, seen), lambda: _replace(index, scan, changed, list(known)))
+    except (sqlite3.DatabaseError, ValueError, LookupError, AttributeError):
+        return False  # whatever is wrong with the file, a new one mends it
+    finally:
+        db.close()
+    return True
+
+
+def _replace(index: Index, scan: Scan, changed: list[str], gone: list[str]) -> None:
+    db, emptied = index.db, set()
+    for name in [*map(storable, changed), *gone]:
+        db.execute("DELETE FROM checksums WHERE id = ?", (name,))
+        query = "SELECT id FROM decisions WHERE (id = ?1 AND source = '') OR logged_as = ?1"
+        emptied |= {index.remove(own) for (own,) in db.execute(query, (name,)).fetchall()}
+    adrs = {adr.id for adr in index.adrs()}
+    now = dict(pair for name in changed if name not in adrs for pair in _take(index, scan, name))
+    for number in emptied | now.keys():
+        set_words(db, number or 0, now.get(number or 0))
+    db.execute("UPDATE meta SET value = ? WHERE key = 'problems'", (json.dumps(scan.problems()),))
+
+
+def _take(index: Index, scan: Scan, name: str) -> list[tuple[int, Decision]]:
+    from decisis.store.redact_record import redact_record
+
+    records = [redact_record(*record) for record in scan.records(name)]
+    index.db.execute("REPLACE INTO checksums VALUES (?, ?)", (storable(name), scan.checksum(name)))
+    return [(index.put(decision, lines), decision) for decision, lines in records]
 
 
 def refresh(index: Index, records: list[tuple[Decision, list[Line]]]) -> None:
     """Take in records that the caller, holding the log's lock, has just appended."""
-    db = index.db
+    store = index.store
     try:
-        # No journal: the stamp is written last, so a torn update reads as stale and is rebuilt.
-        db.executescript("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF")
-        with db:
-            for decision, lines in records:
-                _put(index, decision, lines)
-        with db:
-            db.execute("UPDATE meta SET value = ? WHERE key = 'stamp'", (log_stamp(index.store),))
+        is_current = _append(index, records)
     except sqlite3.DatabaseError:
-        index.db = rebuild(index.store)
+        is_current = False
+    if not is_current:
+        index.db.close()
+        index.db = open_index(store).db
     # Codevira takes its own index for fresh within a second of a write.
-    peer_index = os.path.join(index.store.cache, "fts5.sqlite")
+    peer_index = os.path.join(store.cache, "fts5.sqlite")
     if os.path.exists(peer_index):
         os.unlink(peer_index)
+
+
+def _append(index: Index, records: list[tuple[Decision, list[Line]]]) -> bool:
+    """False if the log has not grown by just these lines (git does not wait for the lock), or one is tangled."""
+    from decisis.store.log import dump
+    from decisis.store.scan import checksum
+
+    db, old, seen = index.db, str(index.meta("stamp")), log_stamp(index.store)
+    query = "SELECT json_array_length(lines) FROM decisions WHERE id = ?"
+    known = [(db.execute(query, (storable(decision.id),)).fetchone() or (0,))[0] for decision, _ in records]
+    rows = [[f"{dump(line)}\n" for line in lines[count:]] for (_, lines), count in zip(records, known, strict=True)]
+    grown = sum(len(row.encode("utf-8", "replace")) for own in rows for row in own)
+    before, after = old.partition(":")[0], seen.partition(":")[0]
+    if not (before.isdecimal() and after == str(int(before) + grown)):
+        return False
+
+    names = [storable(str(lines[0]["id"])) for _, lines in records]
+    sums = [(db.execute("SELECT checksum FROM checksums WHERE id = ?", (n,)).fetchone() or (0,))[0] for n in names]
+    if None in sums:
+        return False
+
+    def put_all() -> None:
+        for (decision, lines), own, name, earlier in zip(records, rows, names, sums, strict=True):
+            set_words(db, index.put(decision, lines), decision)
+            db.execute("REPLACE INTO checksums VALUES (?, ?)", (name, checksum(own, earlier)))
+
+    _change(index, (old, seen), put_all)
+    return True
 
 
 def take_in_adrs(index: Index, version: str) -> None:
@@ -85,48 +180,37 @@ def take_in_adrs(index: Index, version: str) -> None:
 
     now = {adr.id: adr.as_decision() for adr in known_adrs(index.store)}
     db = index.db
-    db.execute("PRAGMA synchronous = OFF")
-    with db:
-        db.execute("BEGIN IMMEDIATE")  # hooks may race for this
+
+    def put_all() -> None:
         for name, fields in db.execute("SELECT id, fields FROM decisions WHERE source > ''").fetchall():
             if name in now and json.dumps(now[name].fields) == fields:
                 del now[name]
             else:
-                db.execute("DELETE FROM words WHERE n = ?", (index.remove(name),))
+                set_words(db, index.remove(name) or 0, None)
         for decision in now.values():
-            _put(index, decision, [])
+            set_words(db, index.put(decision, []), decision)
         db.execute("UPDATE meta SET value = ? WHERE key = 'adrs'", (version,))
 
-
-def _put(index: Index, decision: Decision, lines: list[Line]) -> None:
-    number = index.put(decision, lines)
-    index.db.execute("DELETE FROM words WHERE n = ?", (number,))
-    values = (number, *_searchable(decision).values())
-    index.db.execute(f"INSERT INTO words VALUES ({','.join('?' * len(values))})", values)
+    _change(index, None, put_all)
 
 
-def _searchable(decision: Decision) -> dict[str, str]:
-    texts = {
-        "text": decision.text,
-        "context": f"{decision.context} {decision.revisit_if} {decision.fields.get('_words', '')}",
-        "alternatives": " ".join(decision.alternatives),
-        "tags": " ".join(decision.tags),
-        "paths": " ".join([*decision.paths, decision.symbol]),
-        "bans": " ".join(term for term, _ in decision.bans),
-    }
-    fields = {name: " ".join(_roots(text)) for name, text in texts.items()}
-    terms = decision.fields.get("terms")
-    code = dict.fromkeys(words.stems(" ".join(map(str, terms)))) if isinstance(terms, list) else {}
-    ids = (
-        " ".join(decision.id.lower().split("-")[:2])
-        if decision.source
-        else "".join(filter(str.isalnum, decision.id.lower()))
-    )
-    return {**fields, "ids": storable(ids), "code": storable(" ".join(code))}
+def _change(index: Index, stamps: tuple[str, str] | None, change: Callable[[], None]) -> None:
+    """Take the index from one stamp to another, unless another process has got in first.
 
-
-def _roots(text: str) -> list[str]:
-    """`PostgreSQL` is found as one word and by its parts."""
-    parts = words.split(text)
-    known = set(parts)
-    return [words.stem(word) for word in parts + [word for word in words.split(text.lower()) if word not in known]]
+    A journal file would outlive a replaced index and spoil it. With none, a crash may tear the file, but it also
+    leaves it unsealed.
+    """
+    db, path = index.db, os.path.join(index.store.cache, FILE)
+    db.executescript("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF")
+    try:
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            db.execute("PRAGMA locking_mode = EXCLUSIVE")
+            if not is_sealed(path):
+                raise sqlite3.DatabaseError("the index is torn")
+            move = "UPDATE meta SET value = ?2 WHERE key = 'stamp' AND value = ?1"
+            if not stamps or db.execute(move, stamps).rowcount:
+                change()
+        seal(path)
+    finally:
+        db.executescript("PRAGMA locking_mode = NORMAL; SELECT 1 FROM meta")  # a read lets the lock go

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from decisis.store.session import Session
 
 BESIDE_EDIT_BYTES = 2400
+_MOST_BESIDE = 40
 _TWIN_SECONDS = 3  # two entries that fire for one event do so within this time
 
 
@@ -68,12 +69,13 @@ def beside_edit(index: Index, session: Session, paths: list[str], edits: Sequenc
     """The fences that these edits touch and the decisions on their files, unless shown beside an earlier edit."""
     told = _told(session, "edit")
     fences, locks = _fences(index, paths, edits, told)
-    fresh = {d.id: d for path in paths[:20] for d in index.governing(path) if d.id not in told and d.id not in locks}
+    near = (d for path in paths[:20] for d in index.governing(path, guidance=len(told) + _MOST_BESIDE))
+    fresh = {d.id: d for d in near if d.id not in told and d.id not in locks}
     if not (fences or fresh):
         return ""
     from decisis.insight.context.wording import decision_line, within
 
-    ordered = sorted(fresh.values(), key=lambda decision: (not decision.paths, not decision.locked))[:40]
+    ordered = sorted(fresh.values(), key=lambda decision: (not decision.paths, not decision.locked))[:_MOST_BESIDE]
     fenced = within(list(fences.values()), BESIDE_EDIT_BYTES * (2 if ordered else 3) // 3)
     lines = within([*fenced, *(decision_line(decision, detailed=True) for decision in ordered)], BESIDE_EDIT_BYTES)
     _mark(session, "edit", [*list(fences)[: len(fenced)], *(decision.id for decision in ordered)][: len(lines)])

@@ -96,9 +96,8 @@ def _refresh_dirty(index: Index, session: Session) -> bool:
 
 
 def _has_wide_lock(index: Index) -> bool:
-    wide = (prefix for prefix in _locked_prefixes(index) if not os.path.isfile(index.store.absolute(prefix)))
-    on_prefix = "WHERE n IN (SELECT n FROM scopes WHERE prefix = ?)"
-    return any(d.binding and (d.rules is None or d.rules) for p in wide for d in index.select(on_prefix, [p]))
+    wide = (prefix for prefix in index.locked_prefixes() if not os.path.isfile(index.store.absolute(prefix)))
+    return any(lock.rules is None or lock.rules for prefix in wide for lock in index.locks_under(prefix))
 
 
 def _sources(store: Store, words: list[str]) -> list[str]:
@@ -135,14 +134,9 @@ def watched(index: Index) -> tuple[list[str], bool]:
     """The files to copy, and whether they are all that a policy could object to."""
     store = index.store
     names = [*_MEMORY_FILES, *(name[1:] for name in CONFIGS if os.path.exists(store.root + name))]
-    files = _hook_scripts(store) + [name for name in _locked_prefixes(index) if os.path.isfile(store.absolute(name))]
+    files = _hook_scripts(store) + [name for name in index.locked_prefixes() if os.path.isfile(store.absolute(name))]
     everything = small_listing(store.root, SMALL_PROJECT if store.checkout else 10 * SMALL_PROJECT)
     return names + files + (everything or []), everything is not None or not store.checkout
-
-
-def _locked_prefixes(index: Index) -> list[str]:
-    query = "SELECT DISTINCT prefix FROM decisions JOIN scopes USING (n) WHERE active = 1 AND locked = 1"
-    return [row[0] for row in index.rows(query)]
 
 
 def _hook_scripts(store: Store) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from decisis.store.adrs.watch import adrs_version
-from decisis.store.files import stamp
+from decisis.store.files import is_sealed, stamp
 from decisis.store.index import FILE, Index, log_stamp
 from decisis.store.indexer import open_index
 from decisis.store.project import Store
@@ -34,6 +34,8 @@ class KeptIndex(threading.local):
 
     def _holds(self, index: Index, store: Store) -> bool:
         if index.store.log != store.log or self._file != _identity(store):
+            return False
+        if not is_sealed(os.path.join(store.cache, FILE)):
             return False
         try:
             known = dict(index.db.execute("SELECT key, value FROM meta WHERE key IN ('stamp', 'adrs')"))

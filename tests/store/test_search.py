@@ -3,10 +3,9 @@ from pathlib import Path
 import pytest
 
 from decisis.store.conflicts import compare
-from decisis.store.decision import Decision
-from decisis.store.indexer import open_index, refresh
+from decisis.store.indexer import open_index
 from decisis.store.search import search
-from support.memory import lock_bcrypt, record
+from support.memory import append, lock_bcrypt, record
 
 
 @pytest.fixture
@@ -79,6 +78,6 @@ def test_long_governed_code_does_not_lower_a_decision(store):
 
 def test_replacing_a_decision_replaces_its_code_words(store):
     decision = record(store, "Never use md5", paths=["auth.py"])
+    append(store, {"id": decision.id, "_amendment_to_id": decision.id, "terms": ["salt"]})
     with open_index(store) as index:
-        refresh(index, [(Decision({**decision.fields, "terms": ["salt"]}), [])])
         assert index.rows("SELECT 1 FROM code_fts('salt')") and not index.rows("SELECT 1 FROM code_fts('password')")
