@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from decisis.insight.browse.wording import describe
+from decisis.insight.disputes import waiting_disputes
 from decisis.store import clock
 from decisis.store.events import Events
 from decisis.store.inbox import Inbox
@@ -67,6 +68,8 @@ def proposals(store: Store) -> Iterator[Thing]:
 def waiting(store: Store) -> Iterator[Thing]:
     for item in Inbox(store).items():
         yield Thing("waiting", item.id, f"{item.kind} {item.path or ' '.join(item.decision_ids)}", item.agent, item.id)
+    for dispute in waiting_disputes(store):
+        yield Thing("waiting", dispute.id, dispute.title, "merge", dispute.id)
 
 
 def sessions(store: Store, name: str = "") -> list[Thing]:

@@ -4,18 +4,24 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import nullcontext
+from dataclasses import dataclass, field
 from functools import cache, partial
 
 from decisis.guard.fixes.learn import learn_fixes
+from decisis.insight import merges
 from decisis.insight.graph.graph import refresh_graph
 from decisis.insight.memory.from_codevira import has_live_roadmap, import_working_notes
 from decisis.insight.memory.learned import learn_rules
 from decisis.insight.memory.outcomes import judge_outcomes
 from decisis.insight.rules import rules_of
+from decisis.insight.settling import settle_papers
 from decisis.store.agents_md import has_codevira_block, update_agents_md
+from decisis.store.attributes import ensure_union
 from decisis.store.create import create_store, lost_decisions, restore_log
+from decisis.store.disputes import open_disputes
 from decisis.store.errors import Invalid
+from decisis.store.files import Appender
 from decisis.store.index import Index
 from decisis.store.indexer import open_index
 from decisis.store.ledger import Actor
@@ -37,13 +43,15 @@ class Synced:
     problems: list[str]
     outcomes: int = 0  # decisions newly marked kept, modified or reverted
     learned_rules: int = 0
+    settled: list[str] = field(default_factory=list)  # the files whose merge conflict was settled
+    next: str = ""  # what that leaves for a person to do
 
     @property
     def summary(self) -> str:
         counts = {"locked": self.locked, "given rules now": self.grounded, "new fixes learned from git": self.fixes}
         counts |= {"outcomes marked": self.outcomes, "new learned rules": self.learned_rules}
         parts = [f"Active decisions: {self.active}", *(f"{label}: {n}" for label, n in counts.items() if n)]
-        return ", ".join(parts) + "."
+        return "\n".join(filter(None, [", ".join(parts) + ".", self.next]))
 
 
 def initialise(
@@ -62,6 +70,36 @@ def initialise(
 def sync(store: Store, progress: Progress = lambda _: None, *, judging: bool = True) -> Synced:
     """`judging` appends outcomes and learned rules, which would leave a fresh clone with changes to commit."""
     progress("Reading the log")
+    ensure_union(store)
+    papers = settle_papers(store)
+    settled, conflicted = merges.settle_logs(store) + papers.files, merges.derived_in_conflict(store)
+    # Halfway through a merge HEAD is one side's, and what is judged by it would depend on who merges.
+    merging = bool(merges.unfinished(store))
+    grounded = 0 if merging else _ground(store, progress)
+    fixes, problems = 0, [*Settings(store).problems, *papers.problems]
+    outcomes = learned = 0
+    try:
+        fixes = learn_fixes(store, lambda count: progress(f"Learning fixes: {count} commits read"))
+        if judging and not merging:
+            outcomes, learned = judge_outcomes(store, progress), learn_rules(store)
+        import_working_notes(store)
+        refresh_graph(store, progress)
+    except Invalid as error:
+        problems.append(str(error))
+    # Under the log's lock, or this block might replace a newer one.
+    with Appender(store.log) if os.access(store.log, os.W_OK) else nullcontext(), open_index(store) as index:
+        write_peer_files(index)
+        problems = [*index.problems, *problems, *update_agents_md(index)]
+    with open_index(store) as index:
+        problems += _out_of_step(index)
+        counts = index.counts
+    problems = list(dict.fromkeys(problems if merging else _lost(store) + problems))
+    settled += sorted(set(conflicted) - set(merges.derived_in_conflict(store)))
+    return Synced(*counts, grounded, fixes, problems, outcomes, learned, settled, merges.next_step(store, settled))
+
+
+def _ground(store: Store, progress: Progress) -> int:
+    """Store the rules of the locks that have none yet, and return how many those were."""
     with open_index(store) as index:
         bare = [decision for decision in index.locks() if decision.rules is None]
     derived = {}
@@ -73,20 +111,7 @@ def sync(store: Store, progress: Progress = lambda _: None, *, judging: bool = T
             for name, rules in derived.items():
                 if (current := writer.index.get(name)).rules is None:
                     writer.amend(current, {"rules": rules, "rules_from": "derived"})
-    fixes, problems = 0, Settings(store).problems
-    outcomes = learned = 0
-    try:
-        fixes = learn_fixes(store, lambda count: progress(f"Learning fixes: {count} commits read"))
-        if judging:
-            outcomes, learned = judge_outcomes(store, progress), learn_rules(store)
-        import_working_notes(store)
-        refresh_graph(store, progress)
-    except Invalid as error:
-        problems.append(str(error))
-    with open_index(store) as index:
-        write_peer_files(index)
-        problems += update_agents_md(index) + _out_of_step(index)
-        return Synced(*index.counts, len(derived), fixes, _lost(store) + index.problems + problems, outcomes, learned)
+    return len(derived)
 
 
 def _lost(store: Store) -> list[str]:
@@ -98,6 +123,8 @@ def _lost(store: Store) -> list[str]:
 
 def _out_of_step(index: Index) -> list[str]:
     store, problems = index.store, []
+    if disputes := len(open_disputes(index)):
+        problems.append(f"Disagreements between branches: {disputes}. The stricter value holds; see `decisis inbox`.")
     if has_codevira_block(store):
         problems.append(
             "decisis does not keep Codevira's block in AGENTS.md current; delete it once you have switched."

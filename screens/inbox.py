@@ -1,4 +1,4 @@
-"""The Inbox: what agents were stopped from doing, or ask to do, then proposals. One key settles each item."""
+"""The Inbox: what agents were stopped from doing, or ask to do, then disagreements, then proposals."""
 
 from __future__ import annotations
 
@@ -13,7 +13,8 @@ from decisis.insight.adopt import review
 from decisis.insight.adopt.review import Answered
 from decisis.insight.adopt.wording import kind_of
 from decisis.insight.cases import Case, waiting
-from decisis.screens import case_rows, decision_rows, proposal_rows
+from decisis.insight.disputes import Clash, Disagreement, settle_dispute, waiting_disputes
+from decisis.screens import case_rows, decision_rows, dispute_rows, proposal_rows
 from decisis.screens.choice import Choice
 from decisis.screens.decision_form import ReplaceForm
 from decisis.screens.dialog import Done
@@ -25,11 +26,12 @@ from decisis.screens.proposal_review import answer
 from decisis.screens.sheet import Row, Sheet
 from decisis.screens.text import ACCENT, BAD, GOOD, MUTED, WARNING, fit, one_line, path_end, plain, when
 from decisis.store.decision import Decision
+from decisis.store.disputes import Dispute
 from decisis.store.inbox import Inbox
 from decisis.store.project import Store
 from decisis.store.proposals import Proposal, answers_file, proposals_file, waiting_proposals
 
-Waiting = Case | Proposal
+Waiting = Case | Disagreement | Proposal
 _KINDS = {
     "block": ("■ blocked", BAD),
     "slip": ("▲ slipped", WARNING),
@@ -84,7 +86,7 @@ class InboxPane(ListPane[Waiting]):
 
     @staticmethod
     def count(store: Store) -> int:
-        return len(Inbox(store).items()) + len(waiting_proposals(store))
+        return len(Inbox(store).items()) + len(waiting_disputes(store)) + len(waiting_proposals(store))
 
     @staticmethod
     def watched(store: Store) -> list[str]:
@@ -95,15 +97,17 @@ class InboxPane(ListPane[Waiting]):
         yield Vertical(self._grounds, self._choices, id="side")
 
     def fetch(self) -> list[Waiting]:
-        return [*waiting(self.store), *waiting_proposals(self.store)]
+        return [*waiting(self.store), *waiting_disputes(self.store), *waiting_proposals(self.store)]
 
     def id_of(self, record: Waiting) -> str:
-        return record.id if isinstance(record, Proposal) else record.item.id
+        return record.item.id if isinstance(record, Case) else record.id
 
     def words(self, record: Waiting) -> tuple[str, str]:
         if isinstance(record, Proposal):
             known = [record.id, record.source, record.why, *record.rules]
             return f"proposal {kind_of(record)} {record.evidence[0].path} {record.text}", " ".join(known)
+        if isinstance(record, Disagreement):
+            return dispute_rows.words(record)
         item = record.item
         rest = [item.id, item.agent, *item.decision_ids, record.command, record.request_reason]
         rest += [f"{reason.rule} {reason.code}" for reason in record.reasons]
@@ -116,6 +120,8 @@ class InboxPane(ListPane[Waiting]):
         room = min(max(width // 5, 16), 36)
         if isinstance(record, Proposal):
             return proposal_rows.list_row(record, room, width, marked=record.id in self._marks)
+        if isinstance(record, Disagreement):
+            return dispute_rows.list_row(record, room, width)
         item = record.item
         place = path_end(item.path, room) if item.path else " ".join(item.decision_ids) or "shell"
         left = fit(plain(*_KINDS[item.kind]), 11) + fit(one_line(place), room) + "  "
@@ -133,6 +139,8 @@ class InboxPane(ListPane[Waiting]):
         elif isinstance(record, Proposal):
             titles = proposal_rows.titles(record)
             change, grounds = proposal_rows.evidence_rows(record), proposal_rows.proposal_rows(record)
+        elif isinstance(record, Disagreement):
+            titles, change, grounds = dispute_rows.sheets(record)
         else:
             only = record.decisions[0] if len(record.decisions) == 1 else None
             title = one_line(record.title if record.item.kind != "tamper" else _attempt(record))
@@ -145,7 +153,7 @@ class InboxPane(ListPane[Waiting]):
 
     def actions(self, record: Waiting | None) -> dict[str, str]:
         labels = {name: choice.label for name, choice in _choices(record).items()} if record else {}
-        if isinstance(record, Case) and record.decisions:
+        if isinstance(record, Dispute) or (isinstance(record, Case) and record.decisions):
             labels["open"] = "Decision"
         if isinstance(record, Proposal) and (marked := self._marked()):
             labels |= {name: f"{labels[name]} {len(marked)}" for name in ("allow", "accept_locked", "uphold")}
@@ -155,13 +163,20 @@ class InboxPane(ListPane[Waiting]):
     async def action_uphold(self) -> None:
         if isinstance(record := self.subject("uphold"), Proposal):
             await self._answer(record, lambda each: review.reject(self.store, each), "Rejected")
+        elif isinstance(record, Disagreement):
+            await self._take_side(record, None)
         elif record:
             await self.perform(lambda: Done(triage.uphold(self.store, record.item.id)))
 
     async def action_allow(self) -> None:
         if isinstance(record := self.subject("allow"), Proposal):
             await self._answer(record, lambda each: review.accept(self.store, each), "Accepted")
-        elif record:
+        elif isinstance(record, Dispute) and len(record.others) == 1:
+            await self._take_side(record, *record.others)
+        elif isinstance(record, Dispute):
+            sides = {str(number): (f"Side {number}", record.worded(s.values)) for number, s in record.others.items()}
+            await self.open_dialog(Choice("Take which?", sides), lambda done: self._take_side(record, int(done.record)))
+        elif isinstance(record, Case):
             settle = triage.approve if "approve" in record.actions else triage.allow_once
             await self.perform(lambda: Done(settle(self.store, record.item.id)))
 
@@ -190,12 +205,13 @@ class InboxPane(ListPane[Waiting]):
     async def action_open(self) -> None:
         if isinstance(record := self.subject("open"), Proposal):
             await self.open_dialog(ProposalForm(self.store, record, self._after(record, [record])))
-        elif record:
+        elif isinstance(record, Case | Dispute):
 
             async def jump(done: Done) -> None:
                 self.post_message(self.Jumped("Decisions", done.record))
 
-            await self._choose("Go to which decision?", record.decisions, jump)
+            about = record.decisions if isinstance(record, Case) else [record.decision]
+            await self._choose("Go to which decision?", about, jump)
 
     async def action_editor(self) -> None:
         if record := self.subject("editor"):
@@ -219,9 +235,12 @@ class InboxPane(ListPane[Waiting]):
         """`a` also allows a block, so one key too many in a review must not land on one."""
         reviewed = isinstance(self.selected, Proposal)
         await super().perform(work)
-        if reviewed and isinstance(self.selected, Case):
+        if reviewed and isinstance(self.selected, Case | Disagreement):
             self._unselected = "No proposal is left."
             self.select_row(None)
+
+    async def _take_side(self, dispute: Disagreement, number: int | None) -> None:
+        await self.perform(lambda: Done(settle_dispute(self.store, dispute.id, number)))
 
     async def _choose(self, title: str, decisions: list[Decision], then: Callable[[Done], Awaitable[None]]) -> None:
         if len(decisions) == 1:
@@ -245,12 +264,16 @@ class InboxPane(ListPane[Waiting]):
 
 
 def _choices(record: Waiting) -> dict[str, case_rows.Choice]:
+    if isinstance(record, Disagreement):
+        return dispute_rows.choices(record)
     return proposal_rows.choices(record) if isinstance(record, Proposal) else case_rows.choices(record)
 
 
 def _file_of(record: Waiting) -> tuple[str, int]:
     if isinstance(record, Proposal):
         return record.evidence[0].path, record.evidence[0].line
+    if isinstance(record, Disagreement):
+        return (record.remark.path, record.remark.line) if isinstance(record, Clash) else ("", 1)
     return record.item.path, next((reason.line for reason in record.reasons if reason.line), 1)
 
 

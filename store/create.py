@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from typing import TYPE_CHECKING
 
 from decisis.store import clock, log
+from decisis.store.attributes import ensure_union
 from decisis.store.blobs import get_blob
 from decisis.store.errors import Invalid
-from decisis.store.files import Appender, read_exact, replace_text
+from decisis.store.files import read_exact, replace_text
+from decisis.store.formats import refuse_newer, version
 from decisis.store.ledger import read_events
+from decisis.store.merge.markers import plain_text, saved_like
 from decisis.store.project import MEMORY, Store
-from decisis.store.settings import FORMAT
+from decisis.store.readable import readable
+from decisis.store.tracked import TrackedLog
 
 if TYPE_CHECKING:
     from decisis.store.log import Line
@@ -21,13 +26,7 @@ _PRIVATE = "# Memory stays on this machine. `decisis init --shared` puts it in g
 _SHARED = (
     "# Rebuilt by `decisis sync`, or private to one machine.\ndigest.jsonl\nmanifest.yaml\nlocal/\n*.lock\n*.tmp\n"
 )
-_ATTRIBUTES = "# Each log folds to one state in any order, so a merge keeps both sides' lines.\n*.jsonl merge=union\n"
-# Codevira's own merge driver covers only the decisions.
-_LESSER_ATTRIBUTES = "".join(
-    f"{name}.jsonl merge=union\n"
-    for name in ("outcomes", "sessions", "skills", "reflections", "pending_conflicts", "learned_rules")
-)
-_ENFORCEMENT = """\
+ENFORCEMENT = """\
 # What happens to an edit that breaks a policy: off, warn, ask or block.
 schema_version: 1
 defaults:
@@ -37,8 +36,8 @@ defaults:
 # A mode for one decision, by its id.
 overrides: {}
 """
-_SETTINGS = f"""\
-format = {FORMAT}
+SETTINGS = f"""\
+format = {version("memory")}
 
 # What AGENTS.md carries: "full" (the decisions), "pointer" (only how to look them up) or "off".
 agents_md = "full"
@@ -49,27 +48,29 @@ def create_store(store: Store, *, shared: bool) -> list[str]:
     """Return the files that were written."""
     if store.root == os.path.realpath(os.path.expanduser("~")):
         raise Invalid("The home folder cannot be a project; run `decisis init` in the project's own folder.")
+    if os.path.isdir(store.memory):
+        readable(store)
     config = f"schema_version: 1\nproject_name: {json.dumps(store.name)}\ncreated_at: '{clock.now()}'\n"
     files = {
         "config.yaml": config + ("git_shared: true\n" if shared else ""),
         "decisions.jsonl": "",
-        "enforcement.yaml": _ENFORCEMENT,
-        "decisis.toml": _SETTINGS,
+        "enforcement.yaml": ENFORCEMENT,
+        "decisis.toml": SETTINGS,
     }
     if not os.path.exists(os.path.join(store.memory, "config.yaml")) or shared:
         # A store that Codevira made already has its own arrangement with git.
-        files |= {".gitignore": _SHARED if shared else _PRIVATE, ".gitattributes": _ATTRIBUTES}
-    files.setdefault(".gitattributes", _LESSER_ATTRIBUTES)
+        files[".gitignore"] = _SHARED if shared else _PRIVATE
     written = []
     for name, text in files.items():
         path = os.path.join(store.memory, name)
         old = read_exact(path)
-        if old is None or (shared and old in (_PRIVATE, _LESSER_ATTRIBUTES)):
+        if old is None or (shared and plain_text(old).strip() == _PRIVATE.strip()):
             replace_text(path, text)
             written.append(f"{MEMORY}/{name}")
-        elif name == "config.yaml" and shared and "git_shared" not in old:
-            replace_text(path, old.rstrip("\n") + "\ngit_shared: true\n")
-    return written
+        elif name == "config.yaml" and shared and "git_shared: true" not in old:
+            rest = re.sub(r"(?m)^git_shared:.*\n?", "", plain_text(old)).rstrip("\n")
+            replace_text(path, saved_like(old, f"{rest}\ngit_shared: true\n"))
+    return [*written, f"{MEMORY}/.gitattributes"] if ensure_union(store) else written
 
 
 def set_options(store: Store, values: dict[str, object]) -> None:
@@ -77,14 +78,15 @@ def set_options(store: Store, values: dict[str, object]) -> None:
     import tomlkit
     from tomlkit.exceptions import TOMLKitError
 
-    path = os.path.join(store.memory, "decisis.toml")
+    path = os.path.join(readable(store).memory, "decisis.toml")
+    old = read_exact(path) or ""
     try:
-        document = tomlkit.parse((read_exact(path) or "").removeprefix("\ufeff"))
+        document = tomlkit.parse(plain_text(old))
     except TOMLKitError as error:
         raise Invalid(f"{MEMORY}/decisis.toml is not valid TOML ({error}); mend it and try again.") from error
     if any(document.get(key) != value for key, value in values.items()):
         document.update(values)
-        replace_text(path, tomlkit.dumps(document))
+        replace_text(path, saved_like(old, tomlkit.dumps(document)))
 
 
 def lost_decisions(store: Store) -> list[str]:
@@ -94,7 +96,8 @@ def lost_decisions(store: Store) -> list[str]:
 
 def restore_log(store: Store) -> int:
     """Append the lost decisions with their amendments, and return how many there were."""
-    with Appender(store.log) as file:
+    with TrackedLog(store, store.log) as file:
+        refuse_newer(log.read_log(store.log)[1])
         if lines := _lost_lines(store):
             file.append([log.dump(line) for line in lines])
     return len(_base_ids(lines))

@@ -1,18 +1,16 @@
-"""Log lines in, decisions out, with one result in whatever order a merge left the lines.
+"""Log lines in, decisions out, with one result in whatever order a merge left the lines, and however often each.
 
-Our amendments name the lines that they follow in `_follows`. Codevira's name none, and follow every older line.
-Where two amendments set one field and neither follows the other, the stricter value holds.
+`lineage` orders a record's amendments, `stricter` settles those that did not know of each other, and `collisions`
+parts the records that share an id. A log without such cases loads none of them.
 """
 
 from __future__ import annotations
 
-from decisis.store.decision import Decision, truthy
-from decisis.store.log import collision_id, uid
+from decisis.store.decision import Decision
+from decisis.store.log import canonical, uid
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from decisis.store.log import Line
 
 _NEVER_COPIED = ("id", "ts", "origin", "uid")
@@ -20,85 +18,68 @@ _NEVER_COPIED = ("id", "ts", "origin", "uid")
 
 def fold(lines: list[Line]) -> list[tuple[Decision, list[Line]]]:
     """Each decision, oldest first, with the lines that made it."""
-    by_id: dict[str, list[Line]] = {}
+    groups: dict[str, list[Line]] = {}
     for line in lines:
-        by_id.setdefault(str(line["id"]), []).append(line)
-    records = [record for group in by_id.values() for record in _fold_id(group)]
+        groups.setdefault(str(line["id"]).strip(), []).append(line)
+    if collided := sorted(name for name, group in groups.items() if len(group) > 1 and _collides(group)):
+        from decisis.store.collisions import untangle
+
+        groups = untangle(groups, collided)
+    records = [_record(name, _with_one_base(group)) for name, group in groups.items()]
     return sorted(records, key=lambda record: (record[0].created, record[0].id))
 
 
 def fold_record(name: str, lines: list[Line]) -> Decision:
-    """One base line and its amendments, in the order that `fold` gave them."""
-    base = lines[0]
-    fields = {**base, "id": name, "_heads": [str(base.get("uid", ""))]}
-    if len(lines) > 1:
-        uids = [uid(line) for line in lines]
-        past = _pasts(lines, uids)
-        for key in {key for line in lines[1:] for key in line if key[:1] != "_" and key not in _NEVER_COPIED}:
-            writers = _latest([i for i in range(1, len(lines)) if key in lines[i]], past)
-            values = [lines[i][key] for i in writers]
-            fields[key] = _strictest(key, values)
-        fields["_heads"] = sorted(uids[i] for i in _latest(list(range(1, len(lines))), past))
-    return Decision(dict(sorted(fields.items())))
+    """One base line, then its amendments."""
+    return _record(name, lines)[0]
 
 
-def _fold_id(group: list[Line]) -> list[tuple[Decision, list[Line]]]:
-    if len(group) > 1:
-        # A union merge or a cherry-pick can repeat a line. Amendments with no time keep the file's order.
-        unique = {uid(line): line for line in group}
-        dated = sorted((line for line in unique.values() if line.get("ts")), key=lambda x: (str(x["ts"]), uid(x)))
-        group = dated + [line for line in unique.values() if not line.get("ts")]
-    bases = [line for line in group if not line.get("_amendment_to_id")] or group[:1]
-    records = [[base] for base in bases]
-    for line in group:
-        if all(line is not base for base in bases):
-            _owner(line, records).append(line)
-    names = [str(bases[0]["id"]), *(collision_id(base) for base in bases[1:])]
-    return [(fold_record(name, lines), lines) for name, lines in zip(names, records, strict=True)]
+def _record(name: str, lines: list[Line]) -> tuple[Decision, list[Line]]:
+    base, *amendments = lines
+    fields = {**base, "id": name}
+    fields.pop("_disputes", None)
+    pasts: list[set[int]] = [set() for _ in amendments]
+    if len(amendments) > 1:
+        from decisis.store.lineage import in_order
+
+        amendments, pasts = in_order(amendments)
+    changes = [_changes(line) for line in amendments]
+    if all(i - 1 in pasts[i] for i in range(1, len(pasts))) and not any("_unsure" in line for line in amendments):
+        for change in changes:
+            fields |= change
+    else:
+        from decisis.store.stricter import reconcile
+
+        fields = reconcile(fields, amendments, changes, pasts)
+    followed = {i for past in pasts for i in past}
+    heads = {uid(line) for i, line in enumerate(amendments) if i not in followed}
+    fields["_heads"] = sorted(heads) or [str(base.get("uid", ""))]
+    return Decision(dict(sorted(fields.items()))), [base, *amendments]
 
 
-def _owner(amendment: Line, records: list[list[Line]]) -> list[Line]:
-    """Two branches can give one counter id to different decisions."""
-    if len(records) == 1:
-        return records[0]
-    named = [lines for lines in records if uid(lines[0]) == amendment.get("_amendment_to_uid")]
-    same_writer = [lines for lines in records if _writer(lines[0]) == _writer(amendment)]
-    return (named or same_writer or records)[0]
+def _changes(line: Line) -> Line:
+    return {key: value for key, value in line.items() if key[:1] != "_" and key not in _NEVER_COPIED}
 
 
-def _writer(line: Line) -> object:
-    origin = line.get("origin")
-    return origin.get("device_id") or origin.get("host_hash") if isinstance(origin, dict) else None
+def _collides(group: list[Line]) -> bool:
+    bases = [line for line in group if not line.get("_amendment_to_id")]
+    return len(bases) > 1 and len(set(map(uid, bases))) > 1
 
 
-def _pasts(lines: list[Line], uids: list[str]) -> list[set[int]]:
-    """For each line, the lines that it follows directly."""
-    place = {name: i for i, name in enumerate(uids)}
-    return [
-        {place[name] for name in line["_follows"] if isinstance(name, str) and name in place}
-        if isinstance(line.get("_follows"), list)
-        else set(range(i))
-        for i, line in enumerate(lines)
-    ]
+def _with_one_base(group: list[Line]) -> list[Line]:
+    """The base first. A union merge or a cherry-pick repeats lines, and keeps both versions of one that was edited."""
+    if len(group) == 1:
+        return group
+    if len(set(map(uid, group))) < len(group):
+        group = [line for _, line in sorted({canonical(line): line for line in group}.items())]
+    bases = [line for line in group if not line.get("_amendment_to_id")]
+    bases = bases or [min(group, key=lambda line: (str(line.get("ts")), uid(line)))]
+    return [bases[0], *_versions(bases), *(line for line in group if all(line is not base for base in bases))]
 
 
-def _latest(candidates: list[int], past: list[set[int]]) -> list[int]:
-    """The candidates that no other candidate follows."""
-    followed: set[int] = set()
-    queue = list(candidates)
-    while queue:
-        fresh = past[queue.pop()] - followed
-        followed |= fresh
-        queue += fresh
-    return [i for i in candidates if i not in followed] or candidates[-1:]
-
-
-def _strictest(key: str, values: list[Any]) -> Any:
-    if len(values) > 1:
-        if key == "do_not_revert":
-            return any(map(truthy, values))
-        if key == "is_outdated":
-            return all(map(truthy, values))
-        if key in ("rules", "tags") and all(isinstance(value, list) for value in values):
-            return list(dict.fromkeys(str(item) for value in values for item in value))
-    return values[-1]
+def _versions(bases: list[Line]) -> list[Line]:
+    """Where the versions of a base differ, each counts as an amendment made on a branch of its own."""
+    first = bases[0]
+    keys = sorted({key for base in bases[1:] for key in _changes(first | base) if base.get(key) != first.get(key)})
+    head = {"id": first["id"], "_amendment_to_id": first["id"], "ts": first.get("ts"), "_follows": []}
+    return [{**head, "uid": uid(base), **{key: base.get(key) for key in keys}} for base in bases if keys]

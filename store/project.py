@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from decisis.store.errors import NoStore
-from decisis.store.files import read_exact, replace_text
+from decisis.store.files import read_cached, read_exact, replace_text
+from decisis.store.places import CACHE as CACHE
+from decisis.store.places import MEMORY as MEMORY
+from decisis.store.places import cache_of
 
-MEMORY = ".codevira"
-CACHE = ".codevira-cache"
+PLACES = "places.json"
 
 
 class Store:
@@ -17,10 +20,11 @@ class Store:
     def __init__(self, root: str | os.PathLike[str], memory: str | None = None) -> None:
         self.root = os.path.realpath(root)
         self.memory = memory or os.path.join(self.root, MEMORY)
-        self.cache = os.path.join(self.root, CACHE)
         self.log = os.path.join(self.memory, "decisions.jsonl")
         self.checkout = find_checkout(self.root)
         self.git_dir, self.git_common = git_folders(self.checkout) if self.checkout else (None, None)
+        self.cache = cache_of(self.root, self.git_dir)
+        self._private = ""
 
     @property
     def name(self) -> str:
@@ -28,19 +32,32 @@ class Store:
 
     @property
     def private(self) -> str:
-        """The folder for what never enters git and cannot be rebuilt. Worktrees share it."""
-        if not (self.checkout and self.git_common):
-            return os.path.join(self.memory, "local")
-        base = os.path.join(self.git_common, "decisis")
-        return (
-            base if self.root == self.checkout else os.path.join(base, "projects", self.root[len(self.checkout) + 1 :])
-        )
+        """The folder for what never enters git and cannot be rebuilt. Worktrees share it, and it follows a move."""
+        if self._private or not (self.checkout and self.git_common):
+            return self._private or os.path.join(self.memory, "local")
+        base, identity = os.path.join(self.git_common, "decisis"), identity_of(self.memory)
+        known, name = read_cached(os.path.join(base, PLACES)).get("places", {}).get(self._place, (None, ""))
+        if known == identity:
+            folder, lasting = os.path.normpath(os.path.join(base, name)), True
+        else:
+            from decisis.store.private_folder import find_private
+
+            folder, lasting = find_private(self, base, self._place, identity)
+        self._private = folder if lasting else ""
+        return folder
+
+    @property
+    def _place(self) -> str:
+        return self.root[len(self.checkout or self.root) + 1 :].replace(os.sep, "/")
 
     def cached(self, *names: str) -> str:
         """A path for writing in the cache, which keeps itself out of git."""
         ignore = os.path.join(self.cache, ".gitignore")
         if not os.path.exists(ignore) and os.access(self.root, os.W_OK):
-            replace_text(ignore, "*\n", durable=False)
+            try:  # noqa: SIM105 - contextlib is not loaded on the hook's path
+                replace_text(ignore, "*\n", durable=False)
+            except OSError:
+                pass  # the caller's own write fails next, and it knows what that costs
         return os.path.join(self.cache, *names)
 
     def relative(self, path: str) -> str | None:
@@ -49,7 +66,12 @@ class Store:
         if real == self.root:
             return ""
         prefix = os.path.join(self.root, "")
-        return real[len(prefix) :].replace(os.sep, "/") if real.startswith(prefix) else None
+        name = real[len(prefix) :].replace(os.sep, "/")
+        if sys.platform == "darwin" and not name.isascii():
+            import unicodedata
+
+            name = unicodedata.normalize("NFC", name)  # as git reports it; either form opens the file
+        return name if real.startswith(prefix) else None
 
     def absolute(self, name: str) -> str:
         return os.path.join(self.root, *name.split("/"))
@@ -61,21 +83,27 @@ def find_store(start: str | os.PathLike[str]) -> Store | None:
     folders = _upwards(os.path.realpath(start))
     for depth, folder in enumerate(folders):
         # Codevira keeps machine state in ~/.codevira, which is no project.
-        if folder != home and _has_memory(folder):
-            return Store(folder)
+        if folder != home and has_memory(folder):
+            store = Store(folder)
+            nearer = folders[: depth + os.path.islink(store.memory)]
+            return _borrowed(nearer, store.checkout, store.git_dir, store.git_common) or store
         marker = os.path.join(folder, ".git")
         if os.path.isdir(marker):
             return None
         if os.path.isfile(marker):
             own, common = git_folders(folder)
-            if common and own != common:
-                # Private memory is untracked, so a linked worktree borrows the main checkout's.
-                for inner in folders[: depth + 1]:
-                    twin = os.path.dirname(common) + inner[len(folder) :]
-                    if _has_memory(twin):
-                        return Store(inner, os.path.join(twin, MEMORY))
-                return None
+            # A submodule with no memory of its own is part of the project around it.
+            if own != common:
+                return _borrowed(folders[: depth + 1], folder, own, common)
     return None
+
+
+def _borrowed(folders: list[str], top: str | None, own: str | None, common: str | None) -> Store | None:
+    if not (folders and top and common) or own == common:
+        return None
+    from decisis.store.worktrees import borrowed
+
+    return borrowed(folders, top, common)
 
 
 def require_store(start: str | os.PathLike[str]) -> Store:
@@ -102,8 +130,22 @@ def git_folders(checkout: str) -> tuple[str | None, str | None]:
     return own, os.path.realpath(os.path.join(own, common)) if common else own
 
 
-def _has_memory(folder: str) -> bool:
-    return any(os.path.isfile(os.path.join(folder, MEMORY, name)) for name in ("config.yaml", "decisions.jsonl"))
+def has_memory(folder: str) -> bool:
+    """Also one that cannot be read, so that the damage is reported."""
+    memory = os.path.join(folder, MEMORY)
+    if not os.path.lexists(memory):
+        return False
+    names = ("config.yaml", "decisions.jsonl")
+    return any(os.path.lexists(os.path.join(memory, name)) for name in names) or not os.path.exists(memory)
+
+
+def identity_of(memory: str) -> str:
+    """When the memory was made, which stays the same wherever it is moved; "" if that is not known."""
+    try:
+        config = read_exact(os.path.join(memory, "config.yaml")) or ""
+    except OSError:
+        return ""
+    return config.partition("created_at:")[2].partition("\n")[0].strip("'\" \r")[:40]
 
 
 def _upwards(path: str) -> list[str]:

@@ -9,6 +9,7 @@ import time
 from decisis.store.errors import Busy
 from decisis.store.files import read_cached, replace_text
 from decisis.store.ledger import Actor, Ledger, waiting_folder
+from decisis.store.places import link_out, require_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,12 +19,12 @@ if TYPE_CHECKING:
 _PATIENCE = 0.2
 
 
-def hand_in(drafts: Drafts) -> None:
+def hand_in(drafts: Drafts, patience: float = _PATIENCE) -> None:
     """Append them now, or leave them for whoever takes the lock next."""
     if not drafts.events:
         return
     try:
-        with Ledger(drafts.store, patience=_PATIENCE) as ledger:
+        with Ledger(drafts.store, patience=patience) as ledger:
             ledger.extend(drafts.events)
     except Busy:
         replace_text(_new_path(drafts.store, "json"), json.dumps({"events": drafts.events}), durable=False)
@@ -32,6 +33,7 @@ def hand_in(drafts: Drafts) -> None:
 def note_gap(store: Store) -> None:
     """An empty file, which a full disk usually still takes."""
     try:
+        require_inside(waiting_folder(store))
         os.makedirs(waiting_folder(store), exist_ok=True)
         with open(_new_path(store, "gap"), "wb"):
             pass
@@ -42,13 +44,16 @@ def note_gap(store: Store) -> None:
 def waiting(store: Store, ending: str) -> list[str]:
     """The files of events ("json") or of gaps ("gap"), oldest first."""
     folder = waiting_folder(store)
-    names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+    names = sorted(os.listdir(folder)) if os.path.isdir(folder) and not link_out(folder) else []
     return [os.path.join(folder, name) for name in names if name.endswith(f".{ending}")]
 
 
 def take_in(ledger: Ledger, last_id: str) -> None:
     for path in waiting(ledger.store, "json"):
-        events = read_cached(path).get("events", [])
+        events = read_cached(path).get("events")
+        if not (isinstance(events, list) and all(isinstance(event, dict) and "id" in event for event in events)):
+            os.replace(path, _new_path(ledger.store, "gap"))
+            continue
         ids = [event["id"] for event in events]
         # A process that was killed here may have appended some of them already.
         rest = events[ids.index(last_id) + 1 :] if last_id in ids else events

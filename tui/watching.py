@@ -6,9 +6,12 @@ import glob
 import os
 from collections.abc import Iterable
 
+from decisis.store.disputes import open_disputes
 from decisis.store.errors import DecisisError
 from decisis.store.files import stamp
 from decisis.store.inbox import Inbox
+from decisis.store.index import Index, open_fresh
+from decisis.store.indexer import rebuild
 from decisis.store.ledger import segments
 from decisis.store.project import Store
 from decisis.store.proposals import waiting_proposals
@@ -35,9 +38,17 @@ class Watch:
 def anything_waits(store: Store) -> bool:
     """Without importing the Inbox pane, which may not be the one to open."""
     try:
-        return bool(waiting_proposals(store) or (not _far_behind(store) and Inbox(store).items()))
+        return bool(waiting_proposals(store) or _disputed(store) or (not _far_behind(store) and Inbox(store).items()))
     except (OSError, DecisisError):
         return True
+
+
+def _disputed(store: Store) -> bool:
+    """The first paint does not wait for an index to be built."""
+    if not (db := open_fresh(store)):
+        return False
+    with Index(store, db, rebuild) as index:
+        return bool(open_disputes(index))
 
 
 def _far_behind(store: Store) -> bool:

@@ -82,9 +82,11 @@ def _tags(store: Store, _: str) -> Names:
 
 
 def _items(store: Store, _: str) -> Names:
+    from decisis.insight.disputes import waiting_disputes
     from decisis.store.inbox import Inbox
 
-    return [(item.id, f"{item.kind} {item.path} {item.agent}") for item in Inbox(store).items()]
+    items = [(item.id, f"{item.kind} {item.path} {item.agent}") for item in Inbox(store).items()]
+    return items + [(dispute.id, dispute.title) for dispute in waiting_disputes(store)]
 
 
 def _proposals(store: Store, _: str) -> Names:

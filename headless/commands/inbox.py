@@ -10,12 +10,14 @@ import click
 
 from decisis.headless.commands.adopt import say_proposal
 from decisis.headless.commands.change import draft_from, draft_options
+from decisis.headless.commands.disputes import dispute_data, say_dispute
 from decisis.headless.commands.group import open_app
 from decisis.headless.commands.output import here, json_option, report, say, yes_option
 from decisis.headless.commands.person import confirm_person
 from decisis.insight import triage as settle
 from decisis.insight.adopt import review, wording
 from decisis.insight.cases import Case, find_case, waiting
+from decisis.insight.disputes import find_dispute, is_dispute, settle_dispute, waiting_disputes
 from decisis.store.blobs import get_blob
 from decisis.store.errors import Invalid
 from decisis.store.ledger import read_events
@@ -34,20 +36,22 @@ def triage() -> None:
 @json_option
 @click.pass_context
 def inbox(context: click.Context, as_json: bool) -> None:
-    """List or settle blocks, requests and proposals without the app."""
+    """List or settle blocks, requests, disagreements and proposals without the app."""
     if context.invoked_subcommand:
         return
     store = here()
-    cases, proposals = waiting(store), waiting_proposals(store)
+    cases, disputes, proposals = waiting(store), waiting_disputes(store), waiting_proposals(store)
     if as_json:
-        report([*map(_as_data, cases), *map(wording.as_data, proposals)])
+        report([*map(_as_data, cases), *map(dispute_data, disputes), *map(wording.as_data, proposals)])
         return
     for case in cases:
         _summary(case)
+    for dispute in disputes:
+        say_dispute(dispute)
     for proposal in proposals:
         say_proposal(proposal)
     hint = "Settle them with `decisis triage`, or see `decisis inbox --help`."
-    say(hint if cases or proposals else "Nothing waits for you.")
+    say(hint if cases or disputes or proposals else "Nothing waits for you.")
 
 
 @inbox.command()
@@ -56,6 +60,9 @@ def inbox(context: click.Context, as_json: bool) -> None:
 def show(name: str, as_json: bool) -> None:
     """Show an item with its diff, or a proposal with its evidence."""
     store = here()
+    if is_dispute(name):
+        dispute = find_dispute(store, name)
+        return report(dispute_data(dispute)) if as_json else say_dispute(dispute)
     found = review.find_proposal(store, name) if _is_proposal(store, name) else find_case(store, name)
     if as_json:
         report(wording.as_data(found) if isinstance(found, Proposal) else _as_data(found))
@@ -105,6 +112,31 @@ def _answer(
         report(rows)
 
 
+@inbox.command()
+@click.argument("name", metavar="ID")
+@click.argument("side", type=int)
+@click.option("--reason", default="", help="Why, for the record.")
+@yes_option
+@json_option
+def choose(name: str, side: int, reason: str, yes: bool, as_json: bool) -> None:
+    """Settle a disagreement between branches with one side's value."""
+    _settle_dispute(here(), name, side, reason, yes, as_json)
+
+
+def _settle_dispute(store: Store, name: str, side: int | None, reason: str, yes: bool, as_json: bool) -> None:
+    dispute = find_dispute(store, name)
+    confirm_person(f"{dispute.title}. {'Keep what holds' if side is None else f'Take side {side}'}?", yes)
+    result = settle_dispute(store, dispute.id, side, reason)
+    _tell(dispute.id, "uphold" if side is None else "choose", result, as_json)
+
+
+def _tell(name: str, action: str, result: str, as_json: bool) -> None:
+    if as_json:
+        report({"id": name, "action": action, "result": result})
+    else:
+        say(result)
+
+
 def _is_proposal(store: Store, name: str) -> bool:
     return bool(name) and any(each.id.startswith(name.upper()) for each in waiting_proposals(store))
 
@@ -135,13 +167,13 @@ def _settling(name: str, summary: str) -> Callable[[Callable[..., str]], click.C
             store = here()
             if _is_proposal(store, item):
                 raise Invalid(f"{item} is a proposal; answer it with `decisis inbox accept` or `decisis inbox reject`.")
+            if is_dispute(item):
+                if name != "uphold":
+                    raise Invalid("Settle a disagreement with `decisis inbox uphold` or `decisis inbox choose`.")
+                return _settle_dispute(store, item, None, reason, yes, as_json)
             case = find_case(store, item)
             confirm_person(f"{case.title}. {summary.rstrip('.')}?", yes)
-            result = action(store, case.item.id, reason, **options)
-            if as_json:
-                report({"id": case.item.id, "action": name, "result": result})
-            else:
-                say(result)
+            _tell(case.item.id, name, action(store, case.item.id, reason, **options), as_json)
 
         command.params += reversed(getattr(action, "__click_params__", []))
         return command

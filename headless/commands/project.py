@@ -17,6 +17,8 @@ from decisis.store.create import restore_log
 def sync(restore: bool, as_json: bool) -> None:
     """Bring what is derived in step with the log and with git.
 
+    After a merge it settles the conflicts in the logs, the roadmap, the notes and the AGENTS.md block.
+
     It stores the rules of locks written by hand or by Codevira, learns new fixes, marks each decision kept, modified
     or reverted, refreshes the code graph, and rewrites the AGENTS.md block, digest.jsonl and manifest.yaml.
     """

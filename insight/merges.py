@@ -1,0 +1,64 @@
+"""What `sync` does for a merge: it settles the conflicts that need no person, and says what is left."""
+
+from __future__ import annotations
+
+import glob
+import os
+
+from decisis.store.errors import Misplaced
+from decisis.store.files import read_exact
+from decisis.store.git import git
+from decisis.store.markers import settle_log
+from decisis.store.merge.markers import marker_line, plain_text
+from decisis.store.places import link_out
+from decisis.store.project import MEMORY, Store
+
+# What git keeps in its folder while it waits for a person, and the command that goes on.
+_STOPS = {
+    "rebase-merge": "git rebase --continue",
+    "rebase-apply": "git rebase --continue",
+    "MERGE_HEAD": "git commit",
+    "CHERRY_PICK_HEAD": "git cherry-pick --continue",
+    "REVERT_HEAD": "git revert --continue",
+}
+_DERIVED = ("AGENTS.md", f"{MEMORY}/manifest.yaml")
+
+
+def unfinished(store: Store) -> str | None:
+    """The command that finishes the merge or rebase under way, if there is one."""
+    folder = store.git_dir
+    return next((then for name, then in _STOPS.items() if folder and os.path.exists(f"{folder}/{name}")), None)
+
+
+def settle_logs(store: Store) -> list[str]:
+    """Return the logs that held a conflict."""
+    names = sorted(glob.glob("*.jsonl", root_dir=store.memory) + glob.glob("adopt/*.jsonl", root_dir=store.memory))
+    paths = {f"{MEMORY}/{name}".replace(os.sep, "/"): os.path.join(store.memory, name) for name in names}
+    return [name for name, path in paths.items() if os.path.isfile(path) and not link_out(path) and settle_log(path)]
+
+
+def derived_in_conflict(store: Store) -> list[str]:
+    """Of the files that `sync` writes afresh."""
+    return [name for name in _DERIVED if _has_conflict(store.absolute(name))]
+
+
+def _has_conflict(path: str) -> bool:
+    try:
+        return bool(marker_line(plain_text(read_exact(path) or "").split("\n")))
+    except Misplaced:
+        return False  # its own reader reports it
+
+
+def next_step(store: Store, settled: list[str]) -> str:
+    """What a person does now; "" if nothing."""
+    then = unfinished(store)
+    unmerged = (git(store, "diff", "--name-only", "--relative", "--diff-filter=U", "-z") or "") if then else ""
+    left = [name for name in unmerged.split("\0") if name and _has_conflict(store.absolute(name))]
+    said = [f"Settled the merge conflict in {', '.join(settled)}."] if settled else []
+    if left:
+        said.append(f"Still in conflict, for you to settle: {', '.join(left)}.")
+    if said:
+        names = dict.fromkeys(MEMORY if name.startswith(f"{MEMORY}/") else name for name in [*settled, *left])
+        words = " ".join(f'"{name}"' if " " in name else name for name in names)
+        said.append(f"{'Then' if left else 'Now'} run `git add {words}` and `{then or 'git commit'}`.")
+    return " ".join(said)
