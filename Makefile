@@ -4,9 +4,10 @@ BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 PYTHONS ?= 3.11 3.12 3.13
 FUZZ ?= 20000
+SIZES ?= 1000 10000 100000
 
-.PHONY: install demo test test-pythons test-install test-clients faults fuzz lint check format snapshots app-docs \
-	surface lock
+.PHONY: install demo test test-pythons test-install test-clients faults fuzz bench lint check format snapshots \
+	app-docs surface lock
 
 install: $(READY)
 
@@ -48,6 +49,16 @@ faults: $(READY)
 # The parsers, on FUZZ random examples for each property.
 fuzz: $(READY)
 	FUZZ_EXAMPLES=$(FUZZ) $(BIN)/pytest tests/fuzz
+
+# Installs the wheel, and Codevira beside it, each in a venv of its own. About ten minutes.
+bench: .venv-peer/bin/codevira
+	"$(PYTHON)" -m venv .venv-bench
+	.venv-bench/bin/python -m pip install --quiet --constraint requirements.lock .
+	.venv-bench/bin/python benchmarks/scale.py .venv-bench/bin/decisis $< --sizes $(SIZES)
+
+.venv-peer/bin/codevira:
+	"$(PYTHON)" -m venv .venv-peer
+	.venv-peer/bin/python -m pip install --quiet codevira==4.2.0
 
 lint: $(READY)
 	$(BIN)/ruff check .
