@@ -21,8 +21,10 @@ _ALWAYS = ("triage", "reset", "untrack", "uninstall", "unlock", "purge")
 _ON_A_LOCK = ("supersede", "outdate", "amend")
 # Commands of which only some subcommands or flags are for people.
 _PARTLY = {
-    "inbox": ("uphold", "allow", "replace", "false-alarm", "restore", "approve", "accept", "reject"),
-    "hooks": ("uninstall",),
+    "inbox": ("uphold", "allow", "replace", "false-alarm", "restore", "approve", "accept", "reject", "choose"),
+    "ledger": ("push", "forget"),
+    "hooks": ("uninstall", "sync", "-y", "--yes"),
+    "import": ("-y", "--yes"),
     "fence": ("unlock",),
     "skills": ("retire",),
     "validate": ("--accept",),
@@ -69,7 +71,8 @@ def _drops_execute(mode: str) -> bool:
         return not int(mode, 8) & 0o100
     runs = True
     for clause in mode.split(","):
-        if found := re.fullmatch("(|[ugoa]*[ua][ugoa]*)((?:[-+=][rwxXst]*)+)", clause):
+        found = re.fullmatch("([ugoa]*+)((?:[-+=][rwxXst]*+)++)", clause)
+        if found and (not found[1] or found[1].strip("go")):
             for sign, bits in re.findall("([-+=])([a-z]*)", found[2].lower()):
                 runs = sign != "-" if "x" in bits else runs and sign != "="
     return not runs

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 
 MAX_PARSED = 300_000  # characters of changed and related code
+MAX_SURVEY_SECONDS = 20.0  # for reading a whole file against one decision
 _SHORTEST_TURN = 0.03  # seconds; an ordinary rule needs a fraction of it
 _LONG_FILE_CHARACTERS = 8000
 _ABOUT_TESTS: tuple[str, ...] = (
@@ -53,6 +54,11 @@ def kind_module(rule: Rule) -> Kind:
     name = f"decisis.guard.rules.{rule.kind.replace('-', '_')}"
     __import__(name)
     return sys.modules[name]
+
+
+def survey(rule: Rule, source: Source, seconds: float = MAX_SURVEY_SECONDS) -> tuple[list[int], list[int]]:
+    """The lines on which a rule holds and those on which it fails, or TooSlow."""
+    return within(seconds, partial(kind_module(rule).survey, rule, source))
 
 
 def broken_locks(
@@ -106,6 +112,8 @@ def _reaching(
     underived = Clock(clock.left / 2)
     for decision in locks:
         try:
+            if problem := _unmatchable(decision, edit.path, store.root):
+                raise Invalid(problem[0].lower() + problem[1:-1])
             texts = decision.rules
             if texts is None:
                 texts = within(underived.left, partial(_derived_now, store, decision, edit))
@@ -170,6 +178,8 @@ def applies(rule: Rule, decision: Decision, path: str, root: str) -> bool:
         return False
     if rule.under and not any(scope.covers(pattern, path, root) for pattern in rule.under):
         return False
+    if _unmatchable(decision, path, root):
+        return False
     if is_doc(path):
         return any(is_doc(pattern) for pattern in decision.patterns(root))
     if is_test(path):
@@ -177,6 +187,13 @@ def applies(rule: Rule, decision: Decision, path: str, root: str) -> bool:
         about_tests = any(words in text for words in _ABOUT_TESTS) and not any(words in text for words in _SPARES_TESTS)
         return any(is_test(pattern) for pattern in decision.patterns(root)) or (about_tests and rule.kind == "forbid")
     return not path.endswith(("-lock.json", "-lock.yaml", ".lock", ".sum", ".min.js", ".map"))
+
+
+def _unmatchable(decision: Decision, path: str, root: str) -> str:
+    """Why it cannot be told whether a decision governs a file, or ""."""
+    problem = next(filter(None, map(scope.past_limit, decision.paths)), "")
+    usable = (pattern for pattern in decision.patterns(root) if not scope.past_limit(pattern)) if problem else ()
+    return "" if any(scope.covers(pattern, path, root) for pattern in usable) else problem
 
 
 def _sources(edit: Edit, rules: list[Rule]) -> tuple[Source, Source]:

@@ -213,8 +213,15 @@ def _first_place(lines: list[str], old: list[str], start: int) -> int | None:
 
 
 def _places(lines: list[str], old: list[str], start: int, form: Callable[[str], str]) -> list[int]:
-    have, want = list(map(form, lines)), list(map(form, old))
-    return [at for at in range(start, len(have)) if have[at] == want[0] and have[at : at + len(want)] == want]
+    """Searched as one text, which stays linear where many lines are alike."""
+    have, want = ("\n".join(["", *map(form, side), ""]) for side in (lines[start:], old))
+    places, line, seen = [], start, 0
+    at = have.find(want)
+    while at >= 0:
+        line, seen = line + have.count("\n", seen, at), at
+        places.append(line)
+        at = have.find(want, at + 1)
+    return places
 
 
 def _replace_lines(text: str, old: str, new: str, every: bool) -> str | None:
@@ -236,6 +243,8 @@ def _replace_words(text: str, old: str, new: str, every: bool) -> str | None:
     """Match part of a line, or lines that were wrapped differently."""
     import re
 
+    if _folded(old) not in _folded(text):
+        return None
     pattern = r"\s+".join(map(re.escape, old.translate(_PLAIN).split()))
     result, done = [], 0
     for match in re.finditer(pattern, text.translate(_PLAIN)):
@@ -269,7 +278,7 @@ def _indent(line: str) -> str:
 
 
 def _folded(line: str) -> str:
-    return " ".join(line.translate(_PLAIN).split())
+    return " ".join((line if line.isascii() else line.translate(_PLAIN)).split())
 
 
 def _lines(text: str) -> list[str]:

@@ -39,7 +39,7 @@ def edit_weakens(store: Store, edit: Edit, *, landed: bool = False) -> str | Non
             gone = "deletes the project's decisions" if before and edit.after is None else None
             return loosening.log_loosening(before, after, store if landed else None) or gone
         return loosening.enforcement_loosening(before, after) if path.endswith("enforcement.yaml") else None
-    if path.endswith("FENCES.md") and path == _fences_file(store):
+    if path.lower().endswith("fences.md") and path == _fences_file(store):
         return _fence_weakened(store, before, "" if edit.moved_to else after)
     if before and path.lower().endswith(SUFFIXES) and (name := store.relative(path)):
         from decisis.guard.adrs import adr_weakened

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from decisis.guard.excerpt import excerpt
 from decisis.store.blobs import digest
+from decisis.store.deadline import TooSlow, within_spare
 from decisis.store.errors import Busy
 from decisis.store.inbox import Inbox
-from decisis.store.ledger import Ledger
+from decisis.store.ledger import Drafts, Ledger
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,18 +51,31 @@ class Verdict:
 def decide(store: Store, settings: Settings, attempt: Attempt, judged: Judged) -> Verdict:
     if not judged:
         return Verdict("pass", [], [])
-    try:
+
+    def with_ledger() -> Verdict:
         with Ledger(store, patience=1.0) as ledger:
             return _decide(store, settings, attempt, judged, ledger)
-    except (OSError, Busy):
-        # A full disk or a stuck writer loses the record of a verdict, but not the verdict.
-        from decisis.store.waiting import note_gap
 
-        note_gap(store)
-        return _decide(store, settings, attempt, judged, None)
+    def for_the_next_writer() -> Verdict:
+        from decisis.store.waiting import hand_in
+
+        verdict = _decide(store, settings, attempt, judged, drafts := Drafts(store))
+        hand_in(drafts)
+        return verdict
+
+    for way in (with_ledger, for_the_next_writer):
+        try:
+            return within_spare(way)
+        except (OSError, Busy, TooSlow):
+            continue
+    # A full disk, or the end of the hook's time, loses the record of a verdict, but not the verdict.
+    from decisis.store.waiting import note_gap
+
+    note_gap(store)
+    return _decide(store, settings, attempt, judged, None)
 
 
-def _decide(store: Store, settings: Settings, attempt: Attempt, judged: Judged, ledger: Ledger | None) -> Verdict:
+def _decide(store: Store, settings: Settings, attempt: Attempt, judged: Judged, ledger: Drafts | None) -> Verdict:
     inbox = Inbox(store)
     waived: list[tuple[str, Finding]] = []
     standing: Judged = []
@@ -110,7 +124,7 @@ def _waiver(inbox: Inbox, attempt: Attempt, finding: Finding) -> str | None:
     return None
 
 
-def _use_up(ledger: Ledger, inbox: Inbox, attempt: Attempt, waived: list[tuple[str, Finding]]) -> None:
+def _use_up(ledger: Drafts, inbox: Inbox, attempt: Attempt, waived: list[tuple[str, Finding]]) -> None:
     for name in dict.fromkeys(name for name, _ in waived):
         if not inbox.waivers[name]["used"]:
             marks = [finding.mark for own, finding in waived if own == name]
@@ -124,7 +138,7 @@ def _use_up(ledger: Ledger, inbox: Inbox, attempt: Attempt, waived: list[tuple[s
             ledger.append("waiver-used", attempt.actor, data, cause=name)
 
 
-def _record(ledger: Ledger, inbox: Inbox, attempt: Attempt, edit: Edit, findings: list[Finding], outcome: str) -> None:
+def _record(ledger: Drafts, inbox: Inbox, attempt: Attempt, edit: Edit, findings: list[Finding], outcome: str) -> None:
     shown = excerpt(edit)
     key = digest(
         repr((outcome, edit.path, shown, edit.installs, [(f.source, f.rule, f.breach.code) for f in findings]))

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from decisis.guard.code.source import Source
 from decisis.guard.code.terms import anchor, plain
 from decisis.guard.derive.derive import derive_rules
-from decisis.guard.locks import applies, kind_module, narrowed
+from decisis.guard.locks import MAX_SURVEY_SECONDS, applies, narrowed, survey
 from decisis.guard.rules.rule import Rule, parse_rule
+from decisis.store.deadline import Clock, TooSlow
 from decisis.store.decision import Decision
 from decisis.store.errors import Invalid
 from decisis.store.project import Store
@@ -35,6 +36,7 @@ class RuleStatus:
     files: int = 0  # how many files it covers
     holds: list[Place] = field(default_factory=list)  # the lines that it protects
     breaks: list[Place] = field(default_factory=list)  # lines that go against it already; only new ones are stopped
+    skipped: list[str] = field(default_factory=list)  # files on which it ran out of time
 
 
 def rules_of(store: Store, decision: Decision) -> list[str]:
@@ -96,7 +98,11 @@ def _idle_rules(store: Store, decision: Decision, quick: bool) -> list[str]:
         if len(text) > _QUICKLY_PARSED:
             return [rule for rule in rules if not _read(rule).error and _lacks_words(parse_rule(rule), plain(text))]
     statuses = rule_status(store, decision, rules)
-    return [s.rule for s in statuses if not (s.holds or s.error) and (s.breaks or parse_rule(s.rule).op != "!=")]
+    return [
+        s.rule
+        for s in statuses
+        if not (s.holds or s.error or s.skipped) and (s.breaks or parse_rule(s.rule).op != "!=")
+    ]
 
 
 def _lacks_words(rule: Rule, text: str) -> bool:
@@ -110,18 +116,25 @@ def rule_status(store: Store, decision: Decision, rules: list[str] | None = None
     tree = WorkTree(store)
     names = list(dict.fromkeys(name for pattern in decision.patterns(store.root) for name in tree.names(pattern)))
     statuses = [_read(text) for text in (rules_of(store, decision) if rules is None else rules)]
-    for status in statuses:
-        if status.error:
-            continue
-        rule = narrowed(parse_rule(status.rule), decision)
-        for name in names:
-            if applies(rule, decision, name, store.root) and (text := tree.read(name)) is not None:
-                status.files += 1
-                source = Source(name, text)
-                holds, breaks = kind_module(rule).survey(rule, source)
-                status.holds += [Place(name, line, source.line(line)) for line in sorted(set(holds))]
-                status.breaks += [Place(name, line, source.line(line)) for line in sorted(set(breaks))]
+    parsed = [(status, narrowed(parse_rule(status.rule), decision)) for status in statuses if not status.error]
+    for name in names:
+        reaching = [(status, rule) for status, rule in parsed if applies(rule, decision, name, store.root)]
+        if reaching and (text := tree.read(name)) is not None:
+            _survey(Source(name, text), reaching)
     return statuses
+
+
+def _survey(source: Source, rules: list[tuple[RuleStatus, Rule]]) -> None:
+    clock = Clock(MAX_SURVEY_SECONDS)
+    for place, (status, rule) in enumerate(rules, 1):
+        status.files += 1
+        try:
+            holds, breaks = survey(rule, source, clock.left / (1 if place == len(rules) else 2))
+        except TooSlow:
+            status.skipped.append(source.path)
+            continue
+        status.holds += [Place(source.path, line, source.line(line)) for line in sorted(set(holds))]
+        status.breaks += [Place(source.path, line, source.line(line)) for line in sorted(set(breaks))]
 
 
 def _read(text: str) -> RuleStatus:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _TICK = 0.02
 _GRACE = 0.25  # for interrupted work to clean up before it is interrupted again
+_TO_ANSWER = 0.15
 _STRETCH = 4  # a process that is starved of the processor gets up to this many times as long
 _limits: dict[int, list[Clock]] = {}  # by thread, outermost first
 
@@ -44,7 +45,12 @@ class Clock:
         self._began, self._used = time.monotonic(), time.process_time()
 
     @property
-    def left(self) -> float:
+    def within_spare(work: Callable[[], T]) -> T:
+    """For work whose caller has something to say even if it is cut short. With no limit around it, it has none."""
+    return within(left(0) - _TO_ANSWER, work) if _limits.get(_thread.get_ident()) else work()
+
+
+def left(self) -> float:
         passed = time.monotonic() - self._began
         if not self.strict:
             passed = min(passed, max(passed / _STRETCH, (time.process_time() - self._used) * _STRETCH))

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+from functools import lru_cache
 
+from decisis.store.accents import with_its_accents
 from decisis.store.errors import Invalid
 
 TYPE_CHECKING = False
@@ -11,24 +13,33 @@ if TYPE_CHECKING:
     from decisis.store.project import Store
 
 _WILD = "*?[{"
-_MAX_ALTERNATIVES = 256
+MAX_PATTERN_CHARACTERS = 1000
+MAX_ALTERNATIVES = 256
 
 
 def tidy(pattern: str, root: str) -> str:
     """A path as people type it (`./x`, `a\\b`, absolute), as it is stored. "" is the whole project."""
     pattern = pattern.strip().replace("\\", "/")
-    if os.path.isabs(pattern):
-        pattern = os.path.relpath(os.path.realpath(pattern), root)
+    if os.path.isabs(pattern) or pattern[:1] == "/":
+        try:
+            pattern = os.path.relpath(os.path.realpath(pattern), root)
+        except ValueError:  # on another drive, or with a NUL
+            return pattern
     pattern = os.path.normpath(pattern).replace(os.sep, "/")
-    return "" if pattern == "." else pattern
+    return "" if pattern == "." else with_its_accents(root, pattern)
 
 
 def normalise(store: Store, patterns: list[str]) -> list[str]:
     """The scope to store. A link is followed, since edits are judged by their real path."""
+    from decisis.store.spelling import as_on_disk
+
     paths = []
     for pattern in filter(str.strip, patterns):
+        if problem := past_limit(pattern):
+            raise Invalid(problem)
         path = tidy(pattern, store.root)
-        real = store.relative(store.absolute(path)) if "\0" not in path and ":/" not in path else None
+        is_path = "\0" not in path and ":/" not in path
+        real = store.relative(as_on_disk(store.absolute(path), store.root)) if is_path else None
         if real is None:
             raise Invalid(f"{pattern} is outside the project; give a path below {store.root}.")
         if not real:
@@ -37,6 +48,15 @@ def normalise(store: Store, patterns: list[str]) -> list[str]:
             _refuse_misspelling(store, real)
         paths.append(real)
     return list(dict.fromkeys(paths))
+
+
+def past_limit(pattern: str) -> str:
+    """Why a pattern is too much to match, or ""."""
+    if len(pattern) > MAX_PATTERN_CHARACTERS:
+        return f"The path {pattern[:40]}... has over {MAX_PATTERN_CHARACTERS:,} characters; give a shorter one."
+    if "{" in pattern and _alternatives(pattern) is None:
+        return f"The braces of {pattern[:40]}... give over {MAX_ALTERNATIVES} paths; use `*`, or several patterns."
+    return ""
 
 
 def _refuse_misspelling(store: Store, path: str) -> None:
@@ -66,18 +86,23 @@ def covers(pattern: str, path: str, root: str) -> bool:
         return True
     if not is_glob(pattern) or os.path.lexists(os.path.join(root, pattern)):
         return False
-    return any(_glob_covers(glob, path) for glob in _alternatives(pattern))
+    if past_limit(pattern):  # written by hand; the guard reports it on every file that it may mean
+        return covers(fixed_part(pattern), path, root)
+    return any(_glob_covers(glob, path) for glob in _alternatives(pattern) or ())
 
 
-def _alternatives(pattern: str) -> list[str]:
-    """`*.{ts,tsx}` is `*.ts` and `*.tsx`. Braces multiply, so only so many are opened."""
+@lru_cache(maxsize=1024)
+def _alternatives(pattern: str) -> list[str] | None:
+    """`*.{ts,tsx}` is `*.ts` and `*.tsx`. None where the braces multiply past the limit."""
     done: list[str] = []
     waiting = [pattern]
     while waiting:
+        if len(done) + len(waiting) > MAX_ALTERNATIVES:
+            return None
         glob = waiting.pop()
         head, closed, rest = glob.partition("}")
         start, opened, choices = head.rpartition("{")
-        if opened and closed and len(done) + len(waiting) < _MAX_ALTERNATIVES and "," in choices:
+        if opened and closed and "," in choices:
             waiting += [start + choice.strip() + rest for choice in choices.split(",")]
         else:
             done.append(glob)
@@ -91,12 +116,24 @@ def _glob_covers(glob: str, path: str) -> bool:
 
 def _matches(pattern: list[str], path: list[str]) -> bool:
     """Whether the pattern matches the path or a folder above it."""
-    from fnmatch import fnmatchcase
-
     places = {0}
     for part in pattern:
         if part.startswith("**") and places:
             places = set(range(min(places), len(path) + 1))
         if part != "**":
-            places = {i + 1 for i in places if i < len(path) and (path[i] == part or fnmatchcase(path[i], part))}
+            places = {i + 1 for i in places if i < len(path) and _fits(path[i], part)}
     return bool(places)
+
+
+def _fits(name: str, part: str) -> bool:
+    """Compiling a glob costs a thousand times more than seeing that a name lacks one of its plain pieces."""
+    if name == part:
+        return True
+    pieces = part.partition("[")[0].replace("?", "*").split("*")
+    if not (name.startswith(pieces[0]) and all(piece in name for piece in pieces)):
+        return False
+    if "[" not in part and "?" not in part and len(pieces) < 3:
+        return len(pieces) == 2 and name[len(pieces[0]) :].endswith(pieces[1])
+    from fnmatch import fnmatchcase
+
+    return fnmatchcase(name, part)

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-_DOUBLE = r'"(?:[^"\\\n]|\\.)*+"'
-_SINGLE = r"'(?:[^'\\\n]|\\.)*+'"
+# An escaped quote opens nothing. Were it tried, a long run of them would be scanned once for each.
+_DOUBLE = r'"(?<!\\")(?:[^"\\\n]|\\.)*+"'
+_LONG_DOUBLE = r'"(?<!\\")(?:[^"\\]|\\.)*+"'
+_SINGLE = r"'(?<!\\')(?:[^'\\\n]|\\.)*+'"
 _CHARACTER = r"'(?:[^'\\\n]|\\[^'\n]{1,9}|\\')'"
-_TRIPLE = r'"""(?:[^"\\]|\\.|"(?!""))*+"""'
-_TRIPLE_SINGLE = r"'''(?:[^'\\]|\\.|'(?!''))*+'''"
+_TRIPLE = r'"""(?<!\\""")(?:[^"\\]|\\.|"(?!""))*+"""'
+_TRIPLE_SINGLE = r"'''(?<!\\''')(?:[^'\\]|\\.|'(?!''))*+'''"
 _HASH = r"#[^\n]*"
 _SPACED_HASH = r"#(?<!\S#)[^\n]*"
 _BLOCK = r"/\*.*?(?:\*/|\Z)"
 _SLASHES = rf"/(?<!:/)/[^\n]*|{_BLOCK}"
 _NESTING = rf"/\*(?:[^*/]|\*(?!/)|/(?!\*)|/\*.*?\*/)*+\*/|{_SLASHES}"
-_UNREAD_HEREDOC = r":(?<!\S:) +<<-? *['\"]?[A-Z_]+['\"]?\n.*?\n\t*[A-Z_]+(?=\n|\Z)"  # the shell's block comment
+# The shell's block comment.
+_UNREAD_HEREDOC = r":(?<!\S:) +<<-? *['\"]?[A-Z_]+['\"]?\n(?:(?!: +<<).)*?\n\t*[A-Z_]+(?=\n|\Z)"
 _QUOTES = rf"{_DOUBLE}|'(?<!\w')[^'\n]*'"
 # A `/` starts a pattern where no value precedes it.
 _PATTERN = r"/(?:(?<=[(=]/)|(?<=[=,:] /)|(?<=[ \t]{2}/)(?! ))(?![/*>])(?:[^/\\\n]|\\.)++/"
-_SCRIPT = rf"{_DOUBLE}|'(?<!\w'){_SINGLE[1:]}|`(?:[^`\\]|\\.)*+`|{_PATTERN}"
+_SCRIPT = rf"{_DOUBLE}|'(?<!\w'){_SINGLE[1:]}|`(?<!\\`)(?:[^`\\]|\\.)*+`|{_PATTERN}"
 
 
 class Language:
@@ -34,12 +37,15 @@ class Language:
 
 PYTHON = Language("python", "indent", _HASH, f"{_TRIPLE}|{_TRIPLE_SINGLE}|{_DOUBLE}|{_SINGLE}")
 PLAIN = Language("plain", "lines", rf"{_SPACED_HASH}|//(?<!\S//)[^\n]*|;(?<![^\n];)[^\n]*", _QUOTES, data=True)
-SHELL = Language("shell", "lines", f"{_SPACED_HASH}|{_UNREAD_HEREDOC}", rf'"(?:[^"\\]|\\.)*+"|{_QUOTES}')
+SHELL = Language("shell", "lines", f"{_SPACED_HASH}|{_UNREAD_HEREDOC}", f"{_LONG_DOUBLE}|{_QUOTES}")
 DOCKER = Language("docker", "lines", _SPACED_HASH, _QUOTES)
 SQL = Language("sql", "sql", rf"--[^\n]*|{_BLOCK}", r"'(?:[^']|'')*+'")
 _TOML = Language("toml", "indent", _HASH, f"{_TRIPLE}|{_TRIPLE_SINGLE}|{_QUOTES}", data=True)
 _JSON = Language("json", "json", _SLASHES, f"{_DOUBLE}|{_SINGLE}", data=True)
-_CONF = Language("conf", "braces", rf"{_SPACED_HASH}|//(?<!\S//)[^\n]*|/\*(?<!\S/\*).*?\*/", _QUOTES, data=True)
+_CONF = Language(
+    "conf", "braces", rf"{_SPACED_HASH}|//(?<!\S//)[^\n]*|/\*(?<!\S/\*)(?:(?!\s/\*).)*?\*/", _QUOTES, data=True
+)
+_XML = Language("xml", "lines", r"<!--(?:(?!<!--).)*?-->", _QUOTES, data=True)
 _RUBY = Language("ruby", "lines", _SPACED_HASH, _QUOTES)
 _BY_SUFFIX = {
     suffix: language
@@ -47,7 +53,7 @@ _BY_SUFFIX = {
         ("py pyi pyw ipynb bzl", PYTHON),
         ("js jsx mjs cjs ts tsx mts cts vue svelte astro", Language("js", "braces", _SLASHES, _SCRIPT)),
         ("go", Language("go", "braces", _SLASHES, rf"{_DOUBLE}|`[^`]*`|{_CHARACTER}")),
-        ("rs", Language("rust", "braces", _NESTING, rf'#"(?<=r#").*?"#|"(?:[^"\\]|\\.)*+"|{_CHARACTER}')),
+        ("rs", Language("rust", "braces", _NESTING, rf'#"(?<=r#").*?(?:"#|\Z)|{_LONG_DOUBLE}|{_CHARACTER}')),
         (
             "c h cc cpp cxx hpp hh m mm cs java sol zig",
             Language("c", "braces", _SLASHES, f"{_TRIPLE}|{_DOUBLE}|{_CHARACTER}"),
@@ -62,7 +68,7 @@ _BY_SUFFIX = {
         ("toml", _TOML),
         ("json jsonc json5 eslintrc babelrc prettierrc", _JSON),
         ("tf tfvars hcl conf nginx css scss less prisma graphql", _CONF),
-        ("xml html htm csproj props plist svg config", Language("xml", "lines", r"<!--.*?-->", _QUOTES, data=True)),
+        ("xml html htm csproj props plist svg config", _XML),
         ("dockerfile containerfile", DOCKER),
     )
     for suffix in suffixes.split()

@@ -76,10 +76,11 @@ def _declared(source: Source) -> list[Requirement]:
         text = re.sub(r"(?s)<exclusions>.*?</exclusions>", lambda found: "\n" * found[0].count("\n"), text)
     text = re.sub(r"(?m)^.*#egg=", "", text)  # a link that names its package
     text = re.sub(r"""group *[=:] *["']([\w.-]+)["'], *name *[=:] *["']""", r'"\1:', text)  # Gradle's long form
-    return [
-        Requirement(match[1], _resolved(match[2] or "", text), text.count("\n", 0, match.start(1)) + 1)
-        for match in re.finditer(pattern, text)
-    ]
+    found, line, seen = [], 1, 0
+    for match in re.finditer(pattern, text):
+        line, seen = line + text.count("\n", seen, match.start(1)), match.start(1)
+        found.append(Requirement(match[1], _resolved(match[2] or "", text), line))
+    return found
 
 
 def _resolved(spec: str, text: str) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from decisis.guard.code.assigned_in_code import Assignment
 from decisis.guard.code.assignments import assignments
 from decisis.guard.code.lexer import is_string
@@ -73,10 +75,12 @@ def _blocks_writes(statement: Statement, source: Source) -> bool:
     tokens = statement.tokens
     if tokens[0] != "create" or "index" not in tokens[:3] or "concurrently" in tokens or "on" not in tokens[:-1]:
         return False
-    return not any(
-        "table" in s.tokens[:3] and s.children and s.tokens[-1] == tokens[tokens.index("on") + 1]
-        for s in source.statements
-    )
+    return tokens[tokens.index("on") + 1] not in _created_tables(source)
+
+
+@lru_cache(maxsize=1)
+def _created_tables(source: Source) -> set[str]:
+    return {s.tokens[-1] for s in source.statements if "table" in s.tokens[:3] and s.children}
 
 
 def _catches_all(statement: Statement, source: Source) -> bool:

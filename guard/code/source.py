@@ -111,7 +111,7 @@ class Source:
         return self.text.split("\n")
 
     def _parse(self) -> Statement:
-        if 0 < self._limit < len(self.text):
+        if 0 < self._limit < len(self.text) - self.text.count("\n"):
             raise Invalid(f"the change involves more than {self._limit:,} characters of code")
         tokens, lines = lex(self.language, "\n" + self.text, 0)
         if self.language.layout in ("indent", "lines"):

@@ -20,7 +20,7 @@ _PRINTERS = frozenset("print println printf eprintln eprint fprintf puts echo db
 class Statement:
     """`children` are the statements of the block that it opens."""
 
-    __slots__ = ("children", "dead", "function", "is_function", "lines", "name", "parent", "status", "tokens")
+    __slots__ = ("_owner", "children", "dead", "function", "is_function", "lines", "name", "parent", "status", "tokens")
 
     def __init__(self, tokens: list[str], lines: list[int], parent: Statement | None) -> None:
         self.tokens = tokens
@@ -32,6 +32,7 @@ class Statement:
         self.function: Statement | None = None  # the nearest function around it, or itself
         self.status = False  # it can only return an exit status, as in the shell
         self.dead = False  # can never run
+        self._owner: str | None = None
         if parent:
             parent.children.append(self)
 
@@ -42,7 +43,10 @@ class Statement:
     @property
     def owner(self) -> str:
         """The name of its function, with the class; "" at the top level."""
-        return ".".join(s.name for s in reversed(self.function.chain()) if s.name) if self.function else ""
+        function = self.function
+        if function and function._owner is None:
+            function._owner = ".".join(s.name for s in reversed(function.chain()) if s.name)
+        return (function._owner or "") if function else ""
 
     def chain(self) -> list[Statement]:
         """Itself and the statements around it, innermost first."""

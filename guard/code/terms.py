@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 
 from decisis.guard.code.imports import split_module
 from decisis.guard.code.lexer import is_name, is_string, unquoted, words_of
@@ -31,6 +32,13 @@ class Use:
         while tokens[place : place + 1] == ["."]:
             place += 2
         return tokens[place : place + 1] in (["("], ["!"])
+
+
+def by_owner(uses: list[Use]) -> dict[str, list[Use]]:
+    grouped: dict[str, list[Use]] = {}
+    for use in uses:
+        grouped.setdefault(use.statement.owner, []).append(use)
+    return grouped
 
 
 def plain(token: str) -> str:
@@ -70,11 +78,10 @@ class Term:
 
     def imports(self) -> list[Use]:
         statements = dict.fromkeys(found.statement for found in self.source.imports if self._names_module(found.parts))
-        return [
-            Use(s, next((i for i, t in enumerate(s.tokens) if anchor(self.text) in plain(t)), 0)) for s in statements
-        ]
+        word = anchor(self.text)
+        return [Use(s, next((i for i, t in enumerate(s.tokens) if word in plain(t)), 0)) for s in statements]
 
-    @property
+    @cached_property
     def is_library(self) -> bool:
         """Whether it names a whole imported package, rather than one thing in it."""
         return any(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from decisis.guard.code.languages import is_doc, is_test
+from decisis.guard.code.languages import is_doc, is_test, language_of
 from decisis.guard.code.manifests import is_manifest
 from decisis.guard.code.terms import Term
 from decisis.guard.derive import lexicon, pins, places, prose, sequence, structure, values
@@ -11,7 +11,9 @@ from decisis.guard.derive.ground import Ground
 from decisis.guard.derive.idioms import idioms
 from decisis.guard.derive.keeps import keeps
 from decisis.guard.derive.reversals import reversals
+from decisis.guard.locks import MAX_PARSED
 from decisis.guard.rules.rule import TOP_LEVEL, Rule, parse_rule
+from decisis.store.deadline import TooSlow, within
 from decisis.store.errors import Invalid
 from decisis.store.words import stems
 
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from decisis.store.tree import WorkTree
 
 MAX_DERIVED = 12
+MAX_SECONDS = 20.0
 _FILES_READ = 3000
 _FILES_PARSED = 8
 
@@ -38,7 +41,26 @@ def derive_rules(decision: Decision, tree: WorkTree) -> list[str]:
             lowered = f"{path} {text}".lower()
             ranked.append((path in patterns, sum(root in lowered for root in roots) + is_manifest(path), path, text))
     best = sorted(ranked, key=lambda entry: entry[:2], reverse=True)[: max(_FILES_PARSED, len(patterns))]
-    return derive_from(decision, {path: text for _, _, path, text in best}, paths)
+    try:
+        return within(
+            MAX_SECONDS, lambda: derive_from(decision, {p: _readable(p, text, roots) for _, _, p, text in best}, paths)
+        )
+    except TooSlow:
+        from decisis.store.failures import record_failure
+
+        problem = "took too long to read, so its rules come from its words alone; state them with `decisis rules`."
+        record_failure(tree.store, f"The code of a decision on {decision.where} {problem}")
+        return derive_from(decision, {}, paths)
+
+
+def _readable(path: str, text: str, roots: set[str]) -> str:
+    """Of a file too long to parse whole, the blocks that mention the decision's words."""
+    if len(text) <= MAX_PARSED:
+        return text
+    from decisis.guard.code.focus import focus
+
+    kept = focus(language_of(path, text), text, text, sorted(roots))[0]
+    return kept if len(kept) - kept.count("\n") <= MAX_PARSED else ""
 
 
 def derive_from(decision: Decision, files: dict[str, str], paths: list[str] | None = None) -> list[str]:

@@ -22,8 +22,11 @@ def bypassed(old: list[Statement], new: list[Statement], after: Source, what: st
     """
     protected = set(new)
     old = [statement for statement in old if statement.tokens[0] != "@"]  # a decorator has no place in the flow
-    for owner in dict.fromkeys(statement.owner for statement in old):
-        olds, news = ([s for s in side if s.owner == owner] for side in (old, new))
+    sides: dict[str, tuple[list[Statement], list[Statement]]] = {statement.owner: ([], []) for statement in old}
+    for side, statements in enumerate((old, new)):
+        for statement in statements:
+            sides.get(statement.owner, ([], []))[side].append(statement)
+    for olds, news in sides.values():
         if len(olds) != len(news):
             olds, news = olds[:1], [s for s in news if _callee(s) == _callee(olds[0])][:1]
         for was, now in zip(olds[:20], news, strict=False):
@@ -69,11 +72,12 @@ def _softened(was: Statement, now: Statement) -> Weakening:
 def _overtaken(was: Statement, now: Statement) -> Weakening:
     """A call that waited for a check, or for work on its own operand, and now comes ahead of it."""
     (ahead, later), (new_ahead, _) = _around(was), _around(now)
+    if [s.tokens for s in ahead] == [s.tokens for s in new_ahead]:
+        return None
     checks = is_guard(was) or was.tokens[0] in BRANCHES
     later = [s for s in (later if is_guard(was) or not checks else was.children) if not (s.logs or is_guard(s))]
-    behind = {
-        _callee(s) for s in later if (checks and (s.function or "(" in s.tokens)) or _operands(was) & _operands(s)
-    }
+    operands = _operands(was)
+    behind = {_callee(s) for s in later if (checks and (s.function or "(" in s.tokens)) or operands & _operands(s)}
     behind -= {"", _callee(was), *map(_callee, ahead)}
     # Without a check, only the very statement counts: the same function may well be called on something else.
     moved = (s for s in new_ahead if _callee(s) in behind and (checks or any(s.tokens == o.tokens for o in later)))

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from functools import cache
+
 from decisis.guard.code.lexer import is_string
 from decisis.guard.code.source import Source
-from decisis.guard.code.statement import Statement, closing
+from decisis.guard.code.statement import CLOSERS, OPENERS, Statement
 from decisis.guard.code.terms import Term, Use, anchor, plain
 from decisis.guard.finding import Breach
 from decisis.guard.rules.rule import LOGS, PATTERNS, TOP_LEVEL, Rule
@@ -47,17 +50,20 @@ def _present(rule: Rule, source: Source) -> list[Rule]:
 
 def _check(rule: Rule, before: Source, after: Source) -> list[Breach]:
     old, new = _uses(rule, before), _uses(rule, after)
-    known = [_shape(use) for use in old]
+    shapes: dict[tuple[str, ...], int] = {}
+    statements = dict.fromkeys(use.statement for use in old + new)
+    shape = {statement: shapes.setdefault(tuple(statement.tokens), len(shapes)) for statement in statements}
+    known = Counter(shape[use.statement] for use in old)
     fresh = []
     for use in new:
-        if _shape(use) in known:
-            known.remove(_shape(use))
-        else:
+        known[shape[use.statement]] -= 1
+        if known[shape[use.statement]] < 0:
             fresh.append(use)
     # Rewording a line that already had a use is not a new one, unless the use has reached another function.
     had, remain = {use.statement.owner for use in old}, {s.owner for s in before.statements if s.is_function}
     if len(new) <= len(old):
-        fresh = [use for use in fresh if use.statement.owner in remain - had]
+        reached = remain - had
+        fresh = [use for use in fresh if use.statement.owner in reached]
     if fresh:
         use = next((use for use in fresh if use.statement not in after.import_statements), fresh[0])
         return [Breach(use.line, after.line(use.line), f"uses {rule.subject}")]
@@ -95,8 +101,10 @@ def _uses(rule: Rule, source: Source) -> list[Use]:
 
         return [Use(statement, 0) for statement in matching(rule.subject, source, statements)]
     uses = term.uses(statements) + (term.imports() if whole and not rule.near else [])
-    uses = [use for use in uses if not (is_string(use.statement.tokens[use.place]) and _bans(use))]
-    return [use for use in uses if _is_near(use, rule.near)] if rule.near else uses
+    # A minified file is a few statements with many uses each, so each statement is looked at once.
+    bans, is_near = cache(_bans), cache(_is_near)
+    uses = [use for use in uses if not (is_string(use.statement.tokens[use.place]) and bans(use.statement))]
+    return [u for u in uses if not rule.near or is_near(u.statement, u.place * u.statement.is_function, rule.near)]
 
 
 def _for_typing(use: Use) -> bool:
@@ -120,28 +128,38 @@ def _logged(term: Term, source: Source) -> list[Use]:
         Use(statement, place)
         for statement in source.statements
         if statement.logs
-        for place, token in enumerate(statement.tokens)
+        for place, token in _unwrapped(statement.tokens)
         if place > 1
         and not is_string(token)
         and split(token)[-len(wanted) :] == wanted
         and statement.tokens[place + 1 : place + 2] not in (["."], ["["], ["("], ["="], [":"])
-        and not _is_wrapped(statement.tokens, place)
     ]
 
 
-def _is_wrapped(tokens: list[str], place: int) -> bool:
-    """Whether a value passes through a function, which may well mask it, before it reaches the log."""
-    callees = [tokens[i - 1] for i in range(1, place) if tokens[i] == "(" and closing(tokens, i) > place]
-    return any(name.lower() not in _TRANSPARENT and name.isidentifier() for name in callees[1:])
+def _unwrapped(tokens: list[str]) -> list[tuple[int, str]]:
+    """The tokens that pass through no function, which may well mask them, before they reach the log."""
+    found = []
+    around = [(False, False)]  # for each open bracket: whether it is inside a call, and inside one that may mask
+    for place, token in enumerate(tokens):
+        in_call, wrapped = around[-1]
+        if token == "(" and place:
+            name = tokens[place - 1]
+            around.append((True, wrapped or (in_call and name.isidentifier() and name.lower() not in _TRANSPARENT)))
+        elif token in OPENERS:
+            around.append(around[-1])
+        elif token in CLOSERS and len(around) > 1:
+            around.pop()
+        elif not wrapped:
+            found.append((place, token))
+    return found
 
 
-def _is_near(use: Use, near: tuple[str, ...]) -> bool:
+def _is_near(statement: Statement, place: int, near: tuple[str, ...]) -> bool:
     from decisis.store.words import stems
 
-    statement = use.statement
     # A parameter's type speaks only of that parameter, and a return type only of the function.
     names = (
-        statement.tokens[max(0, use.place - 3) : use.place + 2] + [statement.name]
+        statement.tokens[max(0, place - 3) : place + 2] + [statement.name]
         if statement.is_function
         else statement.tokens
     )
@@ -150,9 +168,9 @@ def _is_near(use: Use, near: tuple[str, ...]) -> bool:
     return not set(stems(" ".join(near))).isdisjoint(stems(" ".join(names)))
 
 
-def _bans(use: Use) -> bool:
+def _bans(statement: Statement) -> bool:
     """A linter's list of what is banned names the thing without using it."""
-    context = plain(" ".join(token for statement in use.statement.chain() for token in statement.tokens))
+    context = plain(" ".join(token for outer in statement.chain() for token in outer.tokens))
     return any(word in context for word in ("restricted", "banned", "forbid", "disallow", "deny"))
 
 
@@ -165,7 +183,3 @@ def _required(rule: Rule, source: Source) -> list[int]:
     from decisis.guard.code.manifests import requirements
 
     return [requirement.line for requirement in requirements(source) if requirement.is_called(rule.subject)]
-
-
-def _shape(use: Use) -> tuple[str, ...]:
-    return tuple(use.statement.tokens)

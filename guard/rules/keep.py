@@ -5,7 +5,7 @@ from __future__ import annotations
 from decisis.guard.code.flow import is_guard
 from decisis.guard.code.source import Source, bound_by
 from decisis.guard.code.statement import Statement
-from decisis.guard.code.terms import Term, Use, anchor, fitted
+from decisis.guard.code.terms import Term, Use, anchor, by_owner, fitted
 from decisis.guard.finding import Breach
 from decisis.guard.rules.rule import Rule
 
@@ -37,16 +37,7 @@ def check(rule: Rule, before: Source, after: Source) -> list[Breach]:
         return [Breach(stand_in.line, after.line(stand_in.line), f"puts something else in place of {rule.subject}")]
     if gutted := _gutted(before.functions.get(text), after.functions.get(text)):
         return [Breach(gutted.line, after.line(gutted.line), f"leaves the body of {rule.subject} unreachable")]
-    olds, news = (
-        [
-            *dict.fromkeys(
-                use.statement
-                for use in side
-                if _runs(use) or (before.language.dashed and not use.statement.is_function)
-            )
-        ]
-        for side in (old, new)
-    )
+    olds, news = (_running(side, before.language.dashed) for side in (old, new))
     if not olds:
         return []
     from decisis.guard.rules.bypass import bypassed
@@ -66,9 +57,13 @@ def _uses(term: Term, statements: list[Statement]) -> list[Use]:
     """Live uses, with those of a constant or shared object made from it, such as `hasher = PasswordHasher()`."""
     logger = any(use.place <= 2 for use in term.uses([s for s in statements if s.logs]))
     live = [s for s in statements if not s.dead and (logger or not s.logs)]
-    uses = [use for use in term.uses(live) if "false &&" not in " ".join(use.statement.tokens[: use.place][-4:])]
+    uses = [
+        use
+        for use in term.uses(live)
+        if "false &&" not in " ".join(use.statement.tokens[max(0, use.place - 4) : use.place])
+    ]
     shared = [use for use in uses if not use.statement.function and not term.source.language.dashed]
-    constant = [use for use in shared if use.statement.tokens[use.place - 1 :][:-1] == ["="]]
+    constant = [use for use in shared if use.statement.tokens[use.place - 1 : use.place + 2][:-1] == ["="]]
     makers = {use.statement for use in constant + [use for use in shared if use.called and term.is_library]}
     made = {name for statement in makers for name in bound_by(statement)}
     return uses + [Use(s, i) for s in live if s not in makers for i, token in enumerate(s.tokens) if token in made]
@@ -100,12 +95,11 @@ class _Indirect(Use):
 def _lost(old: list[Use], new: list[Use], after: Source, *, anywhere: bool) -> Use | None:
     """A function that remains must keep its uses. With `anywhere`, so must the file as a whole."""
     remaining = {""} | {statement.owner for statement in after.statements if statement.is_function}
-    direct = [use for use in old if not isinstance(use, _Indirect)]
+    had, has = by_owner(old), by_owner(new)
     suspects = []
-    for owner in dict.fromkeys(use.statement.owner for use in direct):
-        was = [use for use in direct if use.statement.owner == owner]
-        now = [use for use in new if use.statement.owner == owner]
-        calls = sum(isinstance(use, _Indirect) for use in old if use.statement.owner == owner)
+    for owner, was in by_owner([use for use in old if not isinstance(use, _Indirect)]).items():
+        now = has.get(owner, [])
+        calls = len(had[owner]) - len(was)
         moved_to_helper = sum(isinstance(use, _Indirect) for use in now) > calls
         short = len(now) - calls < len(was) and not moved_to_helper
         if (
@@ -120,8 +114,9 @@ def _lost(old: list[Use], new: list[Use], after: Source, *, anywhere: bool) -> U
             and len(new) < len(old)
         ):
             suspects += was
-    kept = [use.statement.tokens for use in new]
-    return next((use for use in suspects if use.statement.tokens not in kept), suspects[0] if suspects else None)
+    kept = {tuple(statement.tokens) for statement in {use.statement for use in new}}
+    gone = {statement for statement in {use.statement for use in suspects} if tuple(statement.tokens) not in kept}
+    return next((use for use in suspects if use.statement in gone), suspects[0] if suspects else None)
 
 
 def _gutted(old: Statement | None, new: Statement | None) -> Statement | None:
@@ -131,10 +126,13 @@ def _gutted(old: Statement | None, new: Statement | None) -> Statement | None:
     return next((statement for statement in new.walk() if statement.dead), None)
 
 
-def _runs(use: Use) -> bool:
-    """Whether it does something at that point, as a call or a command does, and a type or constant does not."""
-    statement = use.statement
-    limits = is_guard(statement) or not {"min", "max", "clamp"}.isdisjoint(statement.tokens)
-    return not (isinstance(use, _Indirect) or statement.is_function) and (
-        use.called or limits or not statement.function
-    )
+def _running(uses: list[Use], dashed: bool) -> list[Statement]:
+    """Where a use does something at that point, as a call or a command does, and a type or constant does not."""
+    direct = [use for use in uses if dashed or not isinstance(use, _Indirect)]
+    called = {use.statement for use in direct if use.called}
+    return [
+        s
+        for s in dict.fromkeys(use.statement for use in direct)
+        if not s.is_function
+        and (dashed or s in called or not s.function or is_guard(s) or not {"min", "max", "clamp"}.isdisjoint(s.tokens))
+    ]

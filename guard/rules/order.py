@@ -5,7 +5,7 @@ from __future__ import annotations
 from decisis.guard.code.lexer import is_string
 from decisis.guard.code.source import Source
 from decisis.guard.code.statement import Statement
-from decisis.guard.code.terms import Term, Use, anchor, fitted
+from decisis.guard.code.terms import Term, Use, anchor, by_owner, fitted
 from decisis.guard.finding import Breach
 from decisis.guard.rules.rule import Rule
 
@@ -46,23 +46,40 @@ def survey(rule: Rule, source: Source) -> tuple[list[int], list[int]]:
 
 
 def _early(firsts: list[Use], seconds: list[Use]) -> list[Use]:
-    return [use for use in seconds if not any(_precedes(first, use) for first in firsts)]
+    """The later steps that no earlier one precedes."""
+    parents = {use.statement.parent for use in firsts + seconds}
+    places = {child: at for parent in parents if parent for at, child in enumerate(parent.children)}
+
+    def rank(use: Use) -> tuple[int, int, int]:
+        return use.line, len(use.statement.chain()), places.get(use.statement, 0)
+
+    inside: dict[Statement, list[Use]] = {}
+    leaders: dict[str, list[tuple[tuple[int, int, int], Statement]]] = {}
+    for use in sorted(firsts, key=rank):
+        if use.statement not in inside:
+            leaders.setdefault(_delay(use), []).append((rank(use), use.statement))
+        inside.setdefault(use.statement, []).append(use)
+
+    def is_preceded(use: Use) -> bool:
+        # Of the two first statements, at least one is not its own.
+        others = (at for delay in {"", _delay(use)} for at, s in leaders.get(delay, [])[:2] if s is not use.statement)
+        return any(at < rank(use) for at in others) or any(_precedes(f, use) for f in inside.get(use.statement, ()))
+
+    return [use for use in seconds if not is_preceded(use)]
+
+
+def _delay(use: Use) -> str:
+    """The word that makes a statement run later than it stands."""
+    return use.statement.tokens[0] if use.statement.tokens[0] in ("defer", "go") else ""
 
 
 def _precedes(first: Use, second: Use) -> bool:
-    if first.statement.tokens[0] in ("defer", "go") and second.statement.tokens[0] != first.statement.tokens[0]:
-        return False  # it runs later than it stands
-    if first.statement is not second.statement:
-        return (first.line, _rank(first.statement)) < (second.line, _rank(second.statement))
+    """Within one statement."""
     # In `save(validate(x))` the inner call runs first.
     low, high = sorted((first.place, second.place))
     between = first.statement.tokens[low:high]
     nested = first.called and second.called and between.count("(") > between.count(")")
     return (first.place < second.place) != nested
-
-
-def _rank(statement: Statement) -> tuple[int, int]:
-    return len(statement.chain()), statement.parent.children.index(statement) if statement.parent else 0
 
 
 def _steps(rule: Rule, terms: tuple[str, str], source: Source, model: Source) -> dict[str, tuple[list[Use], list[Use]]]:
@@ -76,11 +93,8 @@ def _steps(rule: Rule, terms: tuple[str, str], source: Source, model: Source) ->
         helpers = {use.statement.function.name for use in uses if use.statement.function}
         helpers -= {use.statement.function.name for use in others if use.statement.function}
         uses += [Use(s, i) for s in statements for i, t in enumerate(s.tokens) if t in helpers and t != s.name]
-    steps: dict[str, tuple[list[Use], list[Use]]] = {}
-    for use in seconds:
-        owner = use.statement.owner
-        steps.setdefault(owner, ([first for first in firsts if first.statement.owner == owner], []))[1].append(use)
-    return steps
+    earlier = by_owner(firsts)
+    return {owner: (earlier.get(owner, []), uses) for owner, uses in by_owner(seconds).items()}
 
 
 def _is_import(text: str, source: Source) -> bool:

@@ -51,7 +51,8 @@ def check(rule: Rule, before: Source, after: Source) -> list[Breach]:
             _matches(loose, after, peers, inlined=after.variables.keys() - before.variables.keys()),
         )
         if len(new_loose) < len(old_loose) or not loose:
-            gone = next((s for s in old if all(s.tokens != kept.tokens for kept in new)), old[0])
+            kept = {tuple(statement.tokens) for statement in new}
+            gone = next((s for s in old if tuple(s.tokens) not in kept), old[0])
             line = next((n for t, n in zip(gone.tokens, gone.lines, strict=True) if t == pinned[0]), gone.line)
             return [Breach(line, before.line(line), "changes, removes or cuts off the pinned statement", removed=True)]
         old, new = old_loose, new_loose
@@ -74,15 +75,13 @@ def _widened(old: list[str], new: list[str]) -> bool:
     old_sides, new_sides = (
         {(t[i - 1], t[i], t[i + 1]) for i in range(1, len(t) - 1) if t[i] in _ORDERINGS} for t in (old, new)
     )
-    if any((right, op, left) in new_sides - old_sides for left, op, right in old_sides):
+    if {(right, op, left) for left, op, right in old_sides} & (new_sides - old_sides):
         return True
     if old_sides and old[0] == "if" and sum(map(new.count, "+-*/")) > sum(map(old.count, "+-*/")):
         return True
     if _listed(new) > _listed(old) > 0:
         return True
-    return any(
-        token not in old and any(word in token.lower() for word in _SWITCHES_OFF) for token in filter(is_name, new)
-    )
+    return any(word in token.lower() for token in filter(is_name, set(new) - set(old)) for word in _SWITCHES_OFF)
 
 
 def _listed(tokens: list[str]) -> int:
@@ -104,10 +103,11 @@ def _bare_names(statement: Statement) -> list[str]:
 def _essence(tokens: list[str], variables: set[str]) -> Counter[str]:
     """What must survive: calls, members, keywords, literals and comparisons, but not layout or messages."""
     kept = []
+    joined = "".join(tokens).replace("this.", "self.")
     for previous, token, following in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
         if is_name(token):
             keyword_argument = following in ("=", ":") and previous in ("(", ",", "{")
-            own_field = f"self.{token}" in "".join(tokens).replace("this.", "self.")
+            own_field = f"self.{token}" in joined
             free = token in variables and (previous != "." or own_field) and following != "(" and not keyword_argument
             if not free and token not in _INCIDENTAL:
                 kept.append(_normal(token))

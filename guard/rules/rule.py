@@ -6,6 +6,7 @@ KIND BODY [for WORD, WORD] [in SYMBOL] [under PATH, PATH] [except PATH, PATH]
 from __future__ import annotations
 
 from decisis.store.errors import Invalid
+from decisis.store.scope import past_limit
 
 MAX_RULE_CHARACTERS = 500
 # As symbols: the arguments of logging calls, and the code outside any function.
@@ -129,6 +130,8 @@ def parse_rule(text: str) -> Rule:
         raise Invalid(f"The rule {text!r} cannot be read; write it like '{EXAMPLES[kind]}', with code in backticks.")
     if rule.op in ("<", "<=", ">", ">=") and not any(character.isdigit() for character in rule.target):
         raise Invalid(f"The rule {text!r} compares with something that is no number; use == or give a number.")
+    for problem in filter(None, map(past_limit, rule.under + rule.excepted)):
+        raise Invalid(problem)
     return rule
 
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from functools import lru_cache
+
 from decisis.guard.code.assigned_in_code import Assignment
 from decisis.guard.code.assignments import assignments
 from decisis.guard.code.lexer import unquoted, words_of
@@ -14,15 +17,14 @@ from decisis.guard.rules.rule import Rule
 
 def check(rule: Rule, before: Source, after: Source) -> list[Breach]:
     (old_good, old_bad), (good, bad) = _sorted(rule, before), _sorted(rule, after)
-    known = [spelling(item.value) for item in old_bad]
+    known = Counter(spelling(item.value) for item in old_bad)
+    allowed = {_constant(before, item.value) for item in old_good}
     for item in bad:
-        if item.value[0] not in before.names and _constant(after, item.value) in [
-            _constant(before, g.value) for g in old_good
-        ]:
+        if item.value[0] not in before.names and _constant(after, item.value) in allowed:
             continue  # the same value under a new name
-        if spelling(item.value) not in known:
+        if not known[spelling(item.value)]:
             return [Breach(item.line, after.line(item.line), f"sets {rule.subject} against the rule")]
-        known.remove(spelling(item.value))
+        known[spelling(item.value)] -= 1
     for item in good if rule.op == "==" else ():
         if _constant(after, item.value) in ("false", "null") and _constant(before, item.value) != _constant(
             after, item.value
@@ -79,8 +81,12 @@ def _sorted(rule: Rule, source: Source) -> tuple[list[Assignment], list[Assignme
 
 def _constant(source: Source, value: list[str]) -> str:
     """A value's spelling, or that of the constant that it names."""
-    named = (item.value for item in assignments(source) if item.path == value and not item.statement.function)
-    return spelling(next(named, value))
+    return spelling(_constants(source).get(tuple(value), value))
+
+
+@lru_cache(maxsize=2)
+def _constants(source: Source) -> dict[tuple[str, ...], list[str]]:
+    return {tuple(item.path): item.value for item in reversed(assignments(source)) if not item.statement.function}
 
 
 def _passes_on(item: Assignment) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from decisis.guard.shell.command import RESERVED, Command, handler_name, is_read_only
-from decisis.store.files import read_source
+from decisis.store.files import read_target
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class Effects:
         self.past_limit = ""
 
 
-def effects(command: str, cwd: str, read: Callable[[str], str | None] = read_source) -> Effects:
+def effects(command: str, cwd: str, read: Callable[[str], str | None] = read_target) -> Effects:
     """Predict `command` as bash would run it in `cwd`. Runs nothing; what does not parse has no effects."""
     result = Effects()
     if len(command) > MAX_COMMAND_CHARS:

@@ -9,7 +9,7 @@ from decisis.guard.shell.disk import Unknown
 from decisis.guard.shell.find import walk
 from decisis.guard.shell.globs import matches
 from decisis.guard.shell.options import Options
-from decisis.guard.shell.regex import compiled, limited, posix
+from decisis.guard.shell.regex import MAX_SUBJECT_CHARS, bearable, compiled, limited, posix
 from decisis.guard.shell.state import Call, split_lines
 
 _LONG = (
@@ -50,10 +50,10 @@ def run(call: Call) -> bool | None:
 
 
 def _lines(pattern: re.Pattern[str], text: str, inverted: bool) -> list[str]:
-    if not inverted and not pattern.search(text):
+    if not inverted and len(text) <= MAX_SUBJECT_CHARS and not pattern.search(text):
         return []
     lines = (line.removesuffix("\n") for line in split_lines(text))
-    return [line for line in lines if bool(pattern.search(line)) != inverted]
+    return [line for line in lines if bool(pattern.search(bearable(pattern, line))) != inverted]
 
 
 def _pattern(name: str, sources: list[str], options: Options) -> re.Pattern[str]:

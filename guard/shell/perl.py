@@ -8,7 +8,7 @@ from decisis.guard.shell.command import VAGUE
 from decisis.guard.shell.disk import Unknown
 from decisis.guard.shell.in_place import edit_in_place
 from decisis.guard.shell.options import Options
-from decisis.guard.shell.regex import CLASSES, CONTROLS, compiled, limited, substitute
+from decisis.guard.shell.regex import CLASSES, CONTROLS, bearable, compiled, limited, substitute
 from decisis.guard.shell.state import Call, split_lines
 
 TYPE_CHECKING = False
@@ -90,7 +90,9 @@ class _Program:
         if condition is None:
             return True
         return statement.wanted == (
-            condition == self._number if isinstance(condition, int) else bool(condition.search(line))
+            condition == self._number
+            if isinstance(condition, int)
+            else bool(condition.search(bearable(condition, line)))
         )
 
     def _take(self, pattern: str) -> str:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     Template = list[str | int | tuple[str]]
 
 MAX_SECONDS = 0.25
+MAX_SUBJECT_CHARS = 100_000
 CLASSES = {
     "alpha": "a-zA-Z",
     "digit": "0-9",
@@ -52,6 +53,13 @@ def compiled(pattern: str, flags: int = 0) -> re.Pattern[str]:
         return re.compile(pattern, flags)
     except (re.error, OverflowError, ValueError, RecursionError) as error:
         raise Unknown(pattern) from error
+
+
+def bearable(pattern: re.Pattern[str], text: str) -> str:
+    """The text, unless a repeat could run over so much of it in one step that no time limit could stop it."""
+    if len(text) > MAX_SUBJECT_CHARS and any(sign in pattern.pattern for sign in "*+{"):
+        raise Unknown("size")
+    return text
 
 
 def posix(source: str, extended: bool, *, multiline: bool = False, controls: bool = True) -> str:
@@ -149,7 +157,7 @@ def substitute(
     pieces: list[str] = []
     done = seen = size = 0
     previous_end = -1
-    for match in pattern.finditer(text):
+    for match in pattern.finditer(bearable(pattern, text)):
         if not perl and match.start() == match.end() == previous_end:
             continue
         seen, previous_end = seen + 1, match.end()

@@ -6,7 +6,7 @@ from decisis.guard.shell.command import VAGUE
 from decisis.guard.shell.disk import MAX_TEXT_CHARS, Unknown
 from decisis.guard.shell.in_place import edit_in_place
 from decisis.guard.shell.options import Options
-from decisis.guard.shell.regex import limited, substitute
+from decisis.guard.shell.regex import bearable, limited, substitute
 from decisis.guard.shell.sed_script import Instruction, Script
 from decisis.guard.shell.state import Call, split_lines
 
@@ -200,7 +200,7 @@ class _Machine:
 
     def _is_at(self, address: Address) -> bool:
         if not isinstance(address, str):
-            return bool(address.search(self.space))
+            return bool(address.search(bearable(address, self.space)))
         if address == "$":
             return self.number == len(self.lines)
         first, _, every = address.partition("~")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from decisis.guard.edit import Edit, TooLarge, replace_exactly
 from decisis.headless.clients.payload import absolute, required
 from decisis.store.errors import Invalid
-from decisis.store.files import read_source
+from decisis.store.files import read_target
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,12 +68,12 @@ def patch(call: Call, text: str) -> None:
     from decisis.guard.patches import apply_patch
 
     try:
-        call.edits = apply_patch(plain(text), call.cwd, read_source)
+        call.edits = apply_patch(plain(text), call.cwd, read_target)
     except (Invalid, OSError):
         # One file that cannot be worked out must not hide what happens to the others.
         for path, section in _sections(plain(text)):
             try:
-                call.edits += apply_patch(section, call.cwd, read_source)
+                call.edits += apply_patch(section, call.cwd, read_target)
             except (Invalid, OSError):
                 call.unknown.append(absolute(call, path))
 
@@ -97,7 +97,7 @@ def plain(text: str) -> str:
 
 def _untouched(path: str) -> Edit | None:
     try:
-        text = read_source(path)
+        text = read_target(path)
     except (Invalid, OSError):
         return None
     return Edit(path, text, text)

@@ -70,7 +70,9 @@ def rules(
         say(f"   {status.error or status.meaning}")
         _places("holds on", status.holds)
         _places("already broken at", status.breaks)
-        if not (status.holds or status.breaks or status.error):
+        for name in status.skipped:
+            say(f"   not evaluated on {name}: it took too long")
+        if not (status.holds or status.breaks or status.error or status.skipped):
             say(f"   no line has it now; files covered: {status.files}")
 
 

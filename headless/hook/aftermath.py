@@ -50,7 +50,7 @@ def _fits(index: Index, window: dict[str, Any], edit: Edit, problems: list[str])
     stamps = (stamp(index.store.absolute(edit.path)), window["files"].get(edit.path, "missing"))
     if all(version == "missing" or int(version.partition(":")[0]) <= MAX_FILE_BYTES for version in stamps):
         return True
-    problems += [too_large(edit.path)] * any(decision.binding for decision in index.governing(edit.path))
+    problems += [too_large(edit.path)] * bool(index.locks_on(edit.path))
     return False
 
 
@@ -72,7 +72,7 @@ def _judge(
 
     def objections(changes: list[Edit], share: float = 0.5) -> Judged:
         absolute = [Edit(store.absolute(edit.path), edit.before, edit.after) for edit in changes]
-        broken = judge(store, settings, index.governing, changes, problems, judging_clock(share))
+        broken = judge(store, settings, index.locks_on, changes, problems, judging_clock(share))
         return file_tampering(store, absolute, landed=True) + broken
 
     flagged = {edit.path for edit, _ in objections(edits)}
@@ -135,7 +135,7 @@ def _from_git(index: Index, session: Session, window: dict[str, Any]) -> list[Ed
         for n in dict.fromkeys(names)
         if n and n not in window["files"] and changed_at(store.absolute(n)) >= window["started"]
     ]
-    governed = [name for name in touched if any(d.binding for d in index.governing(name)) or fixes_of(store, name)]
+    governed = [name for name in touched if index.locks_on(name) or fixes_of(store, name)]
     return [
         Edit(name, authorship.text_at(store, head, name), watch.safe_text(store, name))
         for name in governed[:_MOST_FROM_GIT]

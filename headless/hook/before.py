@@ -15,10 +15,11 @@ from decisis.headless.hook.handle import adopt
 from decisis.headless.hook.record.safely import safely
 from decisis.headless.hook.telling import beside_edit
 from decisis.headless.hook.unchecked import judging_clock, report, too_large
-from decisis.store.deadline import TooSlow, left, within
+from decisis.store.deadline import TooSlow, within, within_spare
 from decisis.store.files import MAX_FILE_BYTES
 from decisis.store.index import quick_index
 from decisis.store.project import find_store
+from decisis.store.readable import newer_ledger
 from decisis.store.session import Session
 from decisis.store.settings import Settings
 
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
     from decisis.store.index import Index
     from decisis.store.project import Store
 
-_TO_ANSWER = 0.2  # seconds that what follows a verdict must leave, so that the verdict is not lost with it
+_LEAST_FOR_BLAST = 0.1  # seconds
 
 
 def before_tool(call: Call) -> Answer:
@@ -45,6 +46,11 @@ def before_tool(call: Call) -> Answer:
         call.edits, call.unknown = shell.edits, shell.unknown
     elif not (call.edits or call.unknown):
         return Answer()
+    folder, name = os.path.split(call.cwd)
+    if os.path.exists(os.path.join(folder, name.swapcase())):  # this disk ignores letter case
+        from decisis.headless.hook.respell import respell
+
+        respell(call, shell)
     places = [edit.path for edit in call.edits] + call.unknown + ([c.cwd for c in shell.commands] if shell else [])
     own = find_store(call.cwd) or adopt(call.cwd)
     owners = {place: find_store(place) for place in dict.fromkeys(places)}
@@ -92,7 +98,7 @@ def _in_project(call: Call, shell: Effects | None, mine: set[str], index: Index,
     store = index.store
     settings = Settings(store)
     edits = [_relative(store, edit) for edit in call.edits if edit.path in mine]
-    problems = index.problems + settings.problems
+    problems = index.problems + settings.problems + newer_ledger(store)
     judged = (file_tampering(store, call.edits) or _other_tampering(call, shell, mine, index))[:1]
     judged = judged or _by_policies(call, index, settings, session, edits, problems)
     unknown = [name for path in call.unknown if path in mine and not shell and (name := store.relative(path))]
@@ -112,14 +118,14 @@ def _in_project(call: Call, shell: Effects | None, mine: set[str], index: Index,
         from decisis.headless.hook.watch import note_call
 
         try:
-            within(left(1) - _TO_ANSWER, lambda: note_call(call, shell, index, session, paths, judged))
+            within_spare(lambda: note_call(call, shell, index, session, paths, judged))
         except TooSlow:
             late = "A command's outcome will not be evaluated: there was no time to note the files before it."
             unchecked = f"{unchecked}\n{report(store, session, [late])}".strip()
     if judged and verdict.outcome == "ask":
         return Answer("ask", f"{warning}\n{unchecked}".strip())
     try:
-        beside = within(left(1) - _TO_ANSWER, lambda: beside_edit(index, session, paths, edits=edits))
+        beside = within_spare(lambda: beside_edit(index, session, paths, edits=edits))
     except TooSlow:
         beside = ""  # the agent has not been told, so it hears this beside its next edit
     text = "\n".join(filter(None, (warning, unchecked, beside)))
@@ -133,9 +139,9 @@ def _by_policies(
     call: Call, index: Index, settings: Settings, session: Session, edits: list[Edit], problems: list[str]
 ) -> Judged:
     clock, entry = judging_clock(), (call.route, call.call_id)
-    merged = dict(judge(index.store, settings, index.governing, edits, problems, clock))
+    merged = dict(judge(index.store, settings, index.locks_on, edits, problems, clock))
     try:
-        seconds = max(clock.left, _TO_ANSWER / 2)
+        seconds = max(clock.left, _LEAST_FOR_BLAST)
         for edit, findings in within(seconds, lambda: blast_findings(index, settings, session, edits, problems, entry)):
             merged.setdefault(edit, []).extend(findings)
     except TooSlow:

@@ -19,7 +19,7 @@ from decisis.headless.server.blame import naming_arguments
 from decisis.headless.server.catalog import all_tools, listed, plain_schema
 from decisis.headless.server.pipes import BoundedInput, DirectOutput, pass_on
 from decisis.headless.server.resources import ALIASES, add_prompts, add_resources
-from decisis.store.errors import DecisisError, Invalid, NoStore, NotFound
+from decisis.store.errors import DecisisError, Invalid, NoStore, NotFound, explained
 
 _INSTRUCTIONS = (
     "decisis is this project's memory of why the code is as it is. Call get_session_context when you start, "
@@ -121,7 +121,7 @@ def _as_tool(
         except (Invalid, NotFound) as error:
             raise ToolError(binding.outgoing(naming_arguments(str(error), _given(method, arguments)))) from error
         except (DecisisError, OSError) as error:
-            raise ToolError(binding.outgoing(str(error))) from error
+            raise ToolError(binding.outgoing(explained(error))) from error
         return binding.encode(reply)
 
     tool.__doc__ = " ".join((method.__doc__ or "").split())

@@ -32,11 +32,15 @@ def check_all(store: Store) -> Report:
         bench = Bench(store, memory, scratch, report.errors)
         locks = [lock for lock in map(bench.with_rules, bench.locks) if lock.rules]
         unread = _unread(bench, locks)
+        statuses = [(lock, status) for lock in locks for status in rule_status(store, lock) if not status.error]
+        report.errors += [
+            f"{name} was not evaluated against '{status.rule}' of {lock.id}: it took too long; except it from the rule."
+            for lock, status in statuses
+            for name in status.skipped
+        ]
         findings = [
             finding
-            for lock in locks
-            for status in rule_status(store, lock)
-            if not status.error
+            for lock, status in statuses
             for finding in _broken(lock, status) + _gone(store, lock, status, unread)
             if bench.owns(finding.path)
         ]
@@ -72,7 +76,7 @@ def _broken(lock: Decision, status: RuleStatus) -> list[Finding]:
 def _gone(store: Store, lock: Decision, status: RuleStatus, unread: set[str]) -> list[Finding]:
     """A rule that asks for something to be there, where none of the files that its decision names has it."""
     rule = parse_rule(status.rule)
-    if rule.kind not in _MUST_BE_THERE or rule.op == "!=" or status.holds or status.breaks:
+    if rule.kind not in _MUST_BE_THERE or rule.op == "!=" or status.holds or status.breaks or status.skipped:
         return []
     named = [
         path

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from decisis.store.deadline import left, within
+from decisis.store.deadline import within_spare
 from decisis.store.errors import Busy
 from decisis.store.settings import Settings
 
@@ -14,15 +14,12 @@ if TYPE_CHECKING:
 
     from decisis.store.project import Store
 
-_TO_ANSWER = 0.1  # seconds of the hook's time that recording leaves
-_UNHURRIED = 60
-
 
 def safely(store: Store, step: Callable[[], object]) -> None:
     """Take a step of recording, unless the project has capture off or has lost its memory."""
     try:
         if os.path.isdir(store.memory) and Settings(store).capture:
-            within(left(_UNHURRIED) - _TO_ANSWER, step)
+            within_spare(step)
     except Exception as error:  # noqa: BLE001 - the agent's work and the guard's verdict come first
         import traceback
 
