@@ -45,12 +45,7 @@ class Clock:
         self._began, self._used = time.monotonic(), time.process_time()
 
     @property
-    def within_spare(work: Callable[[], T]) -> T:
-    """For work whose caller has something to say even if it is cut short. With no limit around it, it has none."""
-    return within(left(0) - _TO_ANSWER, work) if _limits.get(_thread.get_ident()) else work()
-
-
-def left(self) -> float:
+    def left(self) -> float:
         passed = time.monotonic() - self._began
         if not self.strict:
             passed = min(passed, max(passed / _STRETCH, (time.process_time() - self._used) * _STRETCH))
@@ -78,6 +73,11 @@ def within(seconds: float, work: Callable[[], T], *, strict: bool = False) -> T:
                 del _limits[_thread.get_ident()]
                 stop()
     raise TooSlow("It took too long; try it on less at a time.")
+
+
+def within_spare(work: Callable[[], T]) -> T:
+    """For work whose caller has something to say even if it is cut short. With no limit around it, it has none."""
+    return within(left(0) - _TO_ANSWER, work) if _limits.get(_thread.get_ident()) else work()
 
 
 def left(otherwise: float) -> float:
