@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import io
+import json
 import os
-
-from ruamel.yaml import YAML
 
 from decisis.store.decision import Decision
 from decisis.store.files import read_exact, replace_text
 from decisis.store.index import Index, storable
 from decisis.store.log import dump
-from decisis.store.words import shorten
+from decisis.store.words import printable, shorten
 
 _WEIGHTS = {"kept": 1.0, "modified": 0.6, "reverted": 0.2, "archived": 0.0}
 
@@ -37,9 +35,12 @@ def write_peer_files(index: Index) -> None:
         "files": files,
         "do_not_revert_ids": sorted(decision.id for decision in active if decision.locked),
     }
-    text = io.StringIO()
-    YAML().dump(manifest, text)
-    _write(index, "manifest.yaml", text.getvalue())
+    # JSON's values are YAML too, and a YAML writer takes seconds over a large memory.
+    _write(index, "manifest.yaml", "".join(f"{key}: {_yaml(value)}\n" for key, value in manifest.items()))
+
+
+def _yaml(value: object) -> str:
+    return printable(json.dumps(value, ensure_ascii=False))
 
 
 def _digest(decision: Decision) -> dict[str, object]:

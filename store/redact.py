@@ -1,8 +1,13 @@
-"""Take secrets out of text before it is stored. Commit ids and ordinary words stay."""
+"""Take secrets out of text before it is stored. Commit ids and ordinary words stay.
+
+Hooks pay for every pattern that is compiled, so plain searches come first, and clean text compiles none. A pattern
+that can fail looks only a bounded way ahead, which keeps the time linear.
+"""
 
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,65 +16,99 @@ if TYPE_CHECKING:
 MARK = "<redacted:"
 _MARGIN = 10_000  # characters past a cut that are redacted too, so that no secret is cut in two and missed
 
+# A word also starts after an escaped line end, a URL's escape or a terminal's colour.
+_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=[\d\[]m))"
+_RANDOM = r"(?=[\w-]{0,60}\d)[\w-]{20,}"
+_UNBROKEN = r"(?=[A-Za-z]{0,60}\d)[A-Za-z0-9]{24,}[\w-]*"
+# (kind, how the tokens of one service or several begin, the pattern of the rest)
+_TOKENS = (
+    ("aws-key", "AKIA ASIA", r"[0-9A-Z]{16}(?![0-9A-Za-z])"),
+    ("github-token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"\w{20,}"),
+    ("gitlab-token", "glpat- glrt- gldt- glptt-", r"[\w-]{20,}(?:\.\w\w\.\w+)?"),
+    ("slack-token", "xoxa- xoxb- xoxc- xoxe- xoxp- xoxr- xoxs- xapp-1-", r"[\w-]{10,}"),
+    ("api-key", "sk-", r"(?=[\w-]{0,200}[\dA-Z])[\w-]{20,}"),
+    ("api-key", "sk_live_ sk_test_ rk_live_ rk_test_ whsec_", r"\w{16,}"),
+    ("api-key", "AIza pypi-Ag AGE-SECRET-KEY-1", r"[\w-]{30,}"),
+    ("api-key", "npm_ hf_", r"[A-Za-z0-9]{30,}"),
+    ("api-key", "SG.", r"[\w-]{16,100}+\.[\w-]{16,}"),
+    ("api-key", "ya29. hvs. hvb. dp.pt. GOCSPX- ATATT3 PMAK- NRAK- dckr_pat_ doo_v1_ dop_v1_ sq0atp- sq0csp-", _RANDOM),
+    ("api-key", "tskey- nvapi- xkeysib- pscale_ sb_secret_ sntrys_ sntryu_ glsa_ figd_ lsv2_ pcsk_", _RANDOM),
+    ("api-key", "shpat_ shpss_ shpca_ lin_api_ rubygems_ gsk_ xai- r8_ pplx- sbp_ ntn_ nfp_ dapi sk_", _UNBROKEN),
+    ("jwt", "eyJ", r"[\w-]{8,1000}+\.[\w-]{8,}+(?:\.[\w-]*)*+"),
+)
+_URL = ("://", ":\\/")
+_PEM = r"[A-Z0-9 ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----"
+# Code that reads keys names their first line too, with no key after it.
+_BODY = r"(?=\W{0,60}+(?:[rn]\W{1,60}+){0,3}+\w{0,3}(?:[\w+/]{20}|Proc-Type|Version|Comment)|\r?\n)"
+_LINES = r"(?<![\w+/=\\])(?:[\w+/=]{1,80}+(?:\r?\n|\\{1,4}n)){1,60}+"
+_ARGUMENT = r"""(?![$<{%-]|["'][$<{%])(?:"[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"'`]{4,})"""
 # (kind, text without which the pattern is not even compiled, pattern). Group 1, if any, is context to keep.
 _SHAPES = (
-    ("private-key", ("PRIVATE KEY",), r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?-----END [A-Z ]*-----|.*)"),
-    ("aws-key", ("AKIA", "ASIA"), r"\bA[KS]IA[0-9A-Z]{16}\b"),
-    ("github-token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"), r"\b(?:gh[pousr]|github_pat)_\w{20,}"),
-    ("gitlab-token", ("glpat-",), r"\bglpat-[\w-]{20,}"),
-    ("slack-token", ("xox",), r"\bxox[abeprs]-[\w-]{10,}"),
-    ("webhook", ("hooks.slack.com",), r"(hooks\.slack\.com/services/)[\w/]{20,}"),
-    ("api-key", ("sk-",), r"(?<![\w-])sk-(?=[\w-]{0,200}[\dA-Z])[\w-]{20,}"),
-    ("api-key", ("k_live_", "k_test_", "whsec_"), r"\b(?:[sr]k_(?:live|test)|whsec)_\w{16,}"),
-    ("api-key", ("AIza",), r"\bAIza[\w-]{30,}"),
-    ("api-key", ("npm_", "hf_"), r"\b(?:npm|hf)_[A-Za-z0-9]{30,}\b"),
-    ("api-key", ("pypi-Ag", "SG."), r"\bpypi-Ag[\w-]{30,}|\bSG\.[\w-]{16,}\.[\w-]{16,}"),
-    ("jwt", ("eyJ",), r"\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}"),
-    ("password", ("://",), r"(://[^\s:/@]{0,100}:)(?![$<{%])@?[^\s/@]{1,200}(?:@[^\s/@?\"',]{0,200}){0,5}(?=@)"),
-    ("token", ("earer ", "Basic "), r"(\b(?:[Bb]earer|Basic) )(?=[\w.~+/-]{0,200}[\d=])[\w.~+/=-]{16,}"),
+    ("private-key", ("PRIVATE KEY",), rf"-----BEGIN {_PEM}{_BODY}(?s:.*?-----END [A-Z0-9 ]{{0,50}}-----|.*)"),
+    # What `tail` or a client's own cut leaves of a key.
+    ("private-key", ("PRIVATE KEY",), rf"{_LINES}-----END {_PEM}"),
+    ("private-key", ("Private-Lines:",), r"(Private-Lines: \d+\s+)(?:[\w+/=]+\r?\n)+"),
+    ("webhook", ("hooks.slack.com",), r"(hooks\.slack\.com\\?/(?:services|workflows|triggers)\\?/)[\w/\\]{20,}"),
+    ("webhook", ("/api/webhooks/",), r"(discord(?:app)?\.com/api/webhooks/\d+/)[\w-]{20,}"),
+    ("token", (":AA",), r"(\d{8}:)AA[\w-]{30,}"),
+    (
+        "password",
+        _URL,
+        r"(:\\?/\\?/[^\s:/@<(\[]{0,100}:)(?![$<{]|%[s(])@?[^\s/@]{1,200}+(?:@[^\s/@?\"',]{0,200}+){0,5}(?=@)",
+    ),
+    ("token", _URL, r"(://)(?=[A-Za-z]{0,60}\d)[A-Za-z0-9]{20,200}+(?=@)"),
+    ("token", ("earer ", "Basic "), r"((?:[Bb]earer|\bBasic) )(?=[\w.~+/-]{0,200}[\d=])[\w.~+/=-]{16,}"),
+    ("token", ("ookie: ",), r"""([Cc]ookie: )(?=[^\n"']{0,200}=[\w%.+/-]{16})[\w.-]{1,60}=[^\n"']+"""),
+    ("password", ("curl ",), r"""(curl [^\n]{0,300}?(?<= )(?:-u ?|--user[ =])["']?[^\s:]{1,100}:)(?![$<{])[^\s"']+"""),
+    ("password", ("mysql", "mariadb"), rf"((?:mysql|mariadb)\w{{0,6}}(?: [^\n|;&]{{0,200}}?)? -p){_ARGUMENT}"),
+    ("password", ("sshpass ", " login "), rf"((?:sshpass| login(?: [^\n|;&]{{0,200}}?)?) -p ){_ARGUMENT}"),
+    ("password", ("redis-cli ",), rf"(redis-cli(?: [^\n|;&]{{0,200}}?)? -a ){_ARGUMENT}"),
+    ("password", ("IDENTIFIED BY '", " PASSWORD '"), r"((?:IDENTIFIED BY| PASSWORD) ')(?![$<{%])[^'\n]{4,200}(?=')"),
 )
-_NAMES: tuple[str, ...] = (
-    "password",
-    "passwd",
-    "passphrase",
-    "secret",
-    "token",
-    "api_key",
-    "api-key",
-    "apikey",
-    "access_key",
-)
-_NAMES += ("_pass", "accountkey", "accesskey")
-_SECRET_KEYS = (*_NAMES, "authorization", "cookie", "credentials", "private_key", "privatekey", "secret_key")
+NAMES: tuple[str, ...] = ("password", "passwd", "passphrase", "secret", "token", "_pass", "api_key", "api-key")
+NAMES += ("apikey", "access_key", "accountkey", "accesskey")
+# These name other things too, so their value must look random.
+VAGUE_NAMES = ("key", "pwd", "auth", "credential", "sig=", "signature=", "contrase", "passwort")
+_SECRET_KEYS = (*NAMES, "authorization", "cookie", "credentials", "private_key", "privatekey", "secret_key")
 _SECRET_STARTS = (
     ".env id_rsa id_dsa id_ecdsa id_ed25519 credentials secrets. secret. client_secret service-account service_account"
 )
 _SECRET_NAMES = ".netrc _netrc .npmrc .pypirc .pgpass .htpasswd .git-credentials .dev.vars kubeconfig"
 _SECRET_ENDINGS = "env pem key p8 p12 pfx ppk jks keystore kdbx tfvars tfstate secret secrets"
 _HARMLESS_ENDINGS = "example sample template dist pub md rst py js jsx ts tsx go rs java kt rb php cs c h cpp swift"
-_NAMED = (
-    rf"((?:{'|'.join(_NAMES)})(?:[_-]?(?:access_)?key)?[\"']?(?: *(?::?=|:) *| is )|--(?:{'|'.join(_NAMES)}) +)"
-    r"(?:([\"'])([^\s\"']{6,}|\w[^\n\"'()]{5,200})\2|([^\s\"',;()\[\]{}]{6,})(?![^\s,;)]))"
-)
-# Prose ("argon2id-hashed", "256-bit", "HMAC-SHA256") and code (`oauth2.token`) that mix letters and digits.
-_WORDLIKE = (
-    r"(?:[a-z]+\d{0,3}[a-z]*(?:[._-][a-z_]+\d{0,3})+|(?i:sha|argon|pbkdf|base|aes)\w{1,5}"
-    r"|\d{1,4}(?:-[a-z]+)+|[A-Z]{2,6}\d{0,4}(?:-(?:\d{1,4}|[a-z]+|[A-Z]{2,6}\d{0,3}))+)\.?"
-)
+# Each byte's class: "a" for what a token is made of, and in the second table "0" for a digit.
+_WORDS = b" " * 45 + b"aa aaaaaaaaaa" + b" " * 7 + b"a" * 26 + b"    a " + b"a" * 26 + b" " * 133
+_MIXES = b" " * 33 + b"a aaaa   aa a  0000000000      " + b"a" * 27 + b"   a  " + b"a" * 26 + b" " * 133
 
 
 def redact(text: str) -> str:
+    if len(text) < 10:
+        return text
     for kind, hints, pattern in _SHAPES:
-        if any(hint in text for hint in hints):
-            shape = re.compile(pattern)
-            text = shape.sub((r"\1" if shape.groups else "") + f"{MARK}{kind}>", text)
-    return _hide_named_values(text)
+        for hint in hints:
+            if hint in text and (hint not in _URL or "@" in text):
+                shape = re.compile(pattern)
+                text = shape.sub((r"\1" if shape.groups else "") + f"{MARK}{kind}>", text)
+                break
+    if words := _long_words(text):
+        for kind, starts, rest in _TOKENS:
+            for start in starts.split():
+                if start in words:
+                    text = re.sub(f"{_START}{re.escape(start)}{rest}", f"{MARK}{kind}>", text)
+    if places := _named_places(text):
+        from decisis.store.secret_values import hide_values
+
+        return hide_values(text, places)
+    return text
+
+
+_redact_short = lru_cache(2000)(redact)  # records repeat their ids, names and times
 
 
 def redact_all(value: Any) -> Any:
     """`redact` for every string in JSON-like data, keys included."""
     if isinstance(value, str):
-        return redact(value)
+        return _redact_short(value) if len(value) < 100 else redact(value)
     if isinstance(value, dict):
         return {_redact_key(key): _redact_field(key, item) for key, item in value.items()}
     if isinstance(value, (list, tuple)):
@@ -109,54 +148,29 @@ def _redact_field(key: object, value: Any) -> Any:
     return redact_all(value)
 
 
-def _hide_named_values(text: str) -> str:
-    """The pattern is tried only where a name stands, which on a long file is ten times quicker than a search."""
-    parts, end = [], 0
-    for start in _named_places(text):
-        if start >= end and (found := re.compile(_NAMED, re.IGNORECASE).match(text, start)):
-            parts += [text[end:start], _hide_value(found)]
-            end = found.end()
-    return "".join([*parts, text[end:]])
+def _long_words(text: str) -> str:
+    """The words that are long enough to be a token. They are a small part of any code."""
+    classes, words, end = text.encode("latin-1", "replace").translate(_WORDS) + b" ", [], 0
+    while (start := classes.find(b"a" * 15, end)) >= 0:
+        end = classes.find(b" ", start)
+        words.append(text[start:end])
+    return " ".join(words)
 
 
 def _named_places(text: str) -> list[int]:
+    """Where the name of a secret stands before what may be its value."""
     lowered, places = text.encode("latin-1", "replace").lower(), []  # a byte for each character
-    for name in map(str.encode, _NAMES):
-        start = -1
-        while (start := lowered.find(name, start + 1)) >= 0:
-            rest = lowered[start + len(name) : start + len(name) + 80]
-            if rest.startswith(b" ") and lowered.endswith(b"--", 0, start):
-                places.append(start - 2)
-            if rest.lstrip(b"_-acesky\"' ").startswith((b"=", b":", b"is ")):
+    for name in (*NAMES, *VAGUE_NAMES):
+        start, sure, word = -1, name in NAMES, name.encode()
+        while (start := lowered.find(word, start + 1)) >= 0:
+            rest = lowered[start + len(name) : start + len(name) + 70]
+            given = rest.lstrip(b"_-acesky\\\"'] \t").startswith((b"=", b":", b"is ", b">"))
+            option = rest.startswith(b" ") and lowered.endswith(b"--", 0, start)
+            if (sure and (given or option)) or _has_mixed_word(rest):
                 places.append(start)
     return sorted(places)
 
 
-def _hide_value(found: re.Match[str]) -> str:
-    lead, quote, value = found[1], found[2] or "", found[3] or found[4]
-    if value.startswith(("<", "$", "{", "%", "`")) or (value.replace("_", "").isupper() and "_" in value):
-        return found[0]  # a placeholder, or the name of a variable
-    secret = _quoted_secret(lead.lower(), value) if quote else _bare_secret(found, lead, value)
-    return f"{lead}{quote}{MARK}secret>{quote}" if secret else found[0]
-
-
-def _quoted_secret(name: str, value: str) -> bool:
-    """Several words are a passphrase, unless they speak of one, as a label or an error message does."""
-    return " " not in value or (name.startswith(("pass", "secret", "--pass")) and "password" not in value.lower())
-
-
-def _bare_secret(found: re.Match[str], lead: str, value: str) -> bool:
-    if lead.lower().startswith("token") and len(value) < 10 and value.replace("_", "").isdigit():
-        return False  # a count of tokens
-    if lead.endswith("=") and " " not in lead:
-        if lead.isupper():
-            return True  # as in an env file
-        if value.isalpha() and value.islower():
-            return value not in _NAMES and not lead.startswith("_") and not _is_argument(found)
-    mixed = any(c.isdigit() or c == "=" for c in value) and any(c.isalpha() for c in value)
-    return mixed and not re.fullmatch(_WORDLIKE, value)
-
-
-def _is_argument(found: re.Match[str]) -> bool:
-    before = found.string[max(0, found.start() - 200) : found.start()]
-    return found.string.startswith(",\n", found.end()) or bool(re.search(r"\w\([^()]*$", before))
+def _has_mixed_word(text: bytes) -> bool:
+    classes = text.translate(_MIXES)
+    return (b"a0" in classes or b"0a" in classes) and any(len(w) > 7 and b"0" in w for w in classes.split())

@@ -58,8 +58,12 @@ def is_unspaced(word: str) -> bool:
 
 
 def shorten(text: str, width: int) -> str:
-    """One line of at most `width` characters."""
+    """One line of at most `width` characters. What is cut is redacted first, as half a secret is not recognised."""
     line = " ".join(text.split())
+    if len(line) > width:
+        from decisis.store.redact import redact
+
+        line = redact(line[: width + 1000])
     return line if len(line) <= width else line[: width - 1].rstrip() + "…"
 
 
