@@ -25,7 +25,9 @@ if TYPE_CHECKING:
 FILE = "decisions-5.sqlite"
 SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
-CREATE TABLE decisions (n INTEGER PRIMARY KEY, id UNIQUE, ts, active, locked, disputed, source, logged_as, fields, lines);
+CREATE TABLE decisions (
+    n INTEGER PRIMARY KEY, id UNIQUE, ts, active, locked, disputed, source, logged_as, fields, lines
+);
 CREATE INDEX newest ON decisions (active, locked, ts, id);
 CREATE INDEX adrs ON decisions (source) WHERE source > '';
 CREATE INDEX disputed ON decisions (ts) WHERE disputed;

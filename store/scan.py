@@ -58,8 +58,11 @@ class Scan:
         """Of the rows that have been parsed so far."""
         if not self.places:
             return read_store_log(self._store)[1]
-        bad = self._bad
-        return parse_log("".join(row if n in bad else "\n" for n, row in enumerate(self.rows)))[1] if bad else []
+        if not self._bad:
+            return []
+        # Blank rows keep the line numbers, and a record after each bad row keeps two halves of one from meeting.
+        kept = {number + 1: '{"id":1}\n' for number in self._bad} | {number: self.rows[number] for number in self._bad}
+        return parse_log("".join(kept.get(number, "\n") for number in range(len(self.rows))))[1]
 
     def _sort(self) -> None:
         """A plain row is one record with one id. What the others hold is written out as plain rows at the end."""
@@ -113,6 +116,8 @@ def checksum(rows: Iterable[str], earlier: int = 0) -> int:
 def _rows(path: str) -> list[str]:
     try:
         with open(path, encoding="utf-8-sig", errors="surrogateescape", opener=plain_file) as file:
-            return list(file)
+            rows = list(file)
     except OSError:
         return []  # `problems` then reads it again, and tells why
+    rows[-1:] = [row if row.endswith("\n") else f"{row}\n" for row in rows[-1:]]
+    return rows
