@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import secrets
+from functools import lru_cache
 
 from decisis.store import clock
 from decisis.store.files import read_exact, replace_text
@@ -28,6 +29,7 @@ def origin(store: Store, actor: Actor) -> dict[str, str | None]:
     return {"ide": agent_name(actor), "agent_model": model, "device_id": _device_id(store), "ts": clock.now()}
 
 
+@lru_cache(1)
 def _device_id(store: Store) -> str:
     """A random name for this clone, by which Codevira's merge driver tells writers apart."""
     path = os.path.join(store.private, "device_id")

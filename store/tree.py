@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import re
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from decisis.store import clock, scope
@@ -118,15 +120,30 @@ def trees_at_birth(store: Store, decision: Decision) -> list[WorkTree]:
     repository = open_repository(store)
     trees: list[WorkTree] = []
     if repository and not repository.head_is_unborn:
-        walker = repository.walk(repository.head.target)
-        walker.simplify_first_parent()
-        commits = list(walker)
+        commits = _first_parents(repository.path, str(repository.head.target))
         born = None if decision.source else clock.parse(decision.created)
         own = _first_with(store, commits, decision)
-        older = next((i for i, c in enumerate(commits) if not born or c.commit_time <= born.timestamp()), len(commits))
-        places = [own] if own is not None else [older, older - 1]
+        before = (i for i, commit in enumerate(commits) if not born or commit.commit_time <= born.timestamp())
+        places = [own] if own is not None else [older := next(before, len(commits)), older - 1]
         trees += [CommitTree(store, commits[i]) for i in places if 0 <= i < len(commits)]
     return [*trees, WorkTree(store)]
+
+
+@lru_cache(1)
+def _first_parents(repository: str, head: str) -> list[pygit2.Commit]:
+    import pygit2
+
+    walker = pygit2.Repository(repository).walk(head)
+    walker.simplify_first_parent()
+    return list(walker)
+
+
+@lru_cache(24)
+def _ids_in(repository: str, log: pygit2.Oid) -> frozenset[bytes]:
+    """The bisections for many decisions meet the same few versions of the log."""
+    import pygit2
+
+    return frozenset(re.findall(rb'"id"\s*:\s*"([^"]+)"', pygit2.Repository(repository)[log].read_raw()))
 
 
 def _first_with(store: Store, commits: list[pygit2.Commit], decision: Decision) -> int | None:
@@ -142,10 +159,10 @@ def _first_with(store: Store, commits: list[pygit2.Commit], decision: Decision) 
     def lacks(commit: pygit2.Commit) -> bool:
         if path not in commit.tree:
             return True
-        blob = commit.tree[path].peel(pygit2.Blob)
+        entry = commit.tree[path]
         if decision.source:
-            return not read_adr(decision.source, blob_text(blob) or "").locked
-        return f'"{decision.id}"'.encode() not in blob.data
+            return not read_adr(decision.source, blob_text(entry.peel(pygit2.Blob)) or "").locked
+        return decision.id.encode("utf-8", "replace") not in _ids_in(store.checkout or "", entry.id)
 
     holders = bisect_left(commits, True, key=lacks)
     return holders - 1 if holders else None

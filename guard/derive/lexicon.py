@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from decisis.guard.code.terms import plain
 
 # Libraries of which a project picks one, by language. Choosing one turns the others down.
@@ -150,6 +152,7 @@ RIVALS = [(line.split(": ")[0], line.split(": ")[1].split()) for line in _RIVALS
 _GROUPS = [names for _, names in RIVALS] + [line.split() for line in _KIN.strip().split("\n")]
 
 
+@lru_cache(20_000)
 def key(name: str) -> str:
     """`Day.js`, `dayjs` and `day-js` are one name."""
     return plain(name).replace(".", "").replace(" ", "").removesuffix("()")

@@ -121,8 +121,8 @@ def suggested(roots: dict[str, float]) -> dict[str, float]:
     """The code words that weighted prose words point to. Several words for one practice point harder than one."""
     found: dict[str, float] = {}
     for code, prose in _ROWS:
-        hits = sorted((weight for root, weight in roots.items() if root in prose), reverse=True)
-        if hits:
+        if not prose.isdisjoint(roots):
+            hits = sorted((weight for root, weight in roots.items() if root in prose), reverse=True)
             weight = min(1.3, 0.6 * hits[0] + 0.35 * sum(hits[1:]))
             found.update({root: max(weight, found.get(root, 0)) for root in code})
     return found

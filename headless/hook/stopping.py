@@ -19,19 +19,20 @@ if TYPE_CHECKING:
 def at_stop(call: Call, store: Store, session: Session) -> Answer:
     """Each reminder is given once in a session, and none to an agent that a reminder has already sent back."""
     given = session.notes.get("reminded", [])
-    due = {} if call.continuing else {name: tell(call, store) for name, tell in _REMINDERS.items() if name not in given}
-    told = {name: text for name, text in due.items() if text}
+    due = {} if call.continuing else {name: tell for name, tell in _REMINDERS.items() if name not in given}
+    events = list(_since_start(call, store)) if due else []
+    told = {name: text for name, tell in due.items() if (text := tell(call, store, events))}
     if not told:
         return Answer()
     session.notes["reminded"] = [*given, *told]
     return Answer("deny", "\n\n".join(told.values()))
 
 
-def _untested(call: Call, store: Store) -> str:
+def _untested(call: Call, store: Store, events: list[Event]) -> str:
     from decisis.insight.questions.evidence import Evidence, has_tests
     from decisis.store.settings import Settings
 
-    evidence = Evidence(_since_start(call, store, "change", "test"), call.session)
+    evidence = Evidence((event for event in events if event["kind"] != "session-log"), call.session)
     # A run whose result the client did not report may well have passed.
     if not evidence.untested or (evidence.tests and evidence.passed is None):
         return ""
@@ -45,10 +46,10 @@ def _untested(call: Call, store: Store) -> str:
     return f"decisis: you changed {files}, and {state}. Get {tests} to pass, or tell the developer what is unverified."
 
 
-def _unlogged(call: Call, store: Store) -> str:
+def _unlogged(call: Call, _: Store, events: list[Event]) -> str:
     """An agent seldom knows its client's id for the session, so any log since its first change counts as its own."""
     logged, due = False, False
-    for event in _since_start(call, store, "change", "session-log"):
+    for event in events:
         logged = logged or event["kind"] == "session-log"
         if event["kind"] == "change" and event["session"] == call.session and event["data"].get("via") != "git":
             if logged:
@@ -58,11 +59,11 @@ def _unlogged(call: Call, store: Store) -> str:
     return told if due else ""
 
 
-def _since_start(call: Call, store: Store, *kinds: str) -> Iterator[Event]:
+def _since_start(call: Call, store: Store) -> Iterator[Event]:
     """Newest first."""
     from decisis.insight.questions.tail import newest_events
 
-    newest = newest_events(store, (*kinds, "session-start"))
+    newest = newest_events(store, ("change", "test", "session-log", "session-start"))
     return takewhile(lambda event: (event["session"], event["data"].get("source")) != (call.session, "startup"), newest)
 
 

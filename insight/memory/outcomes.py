@@ -24,6 +24,7 @@ from decisis.store.tree import open_repository
 from decisis.store.writer import writing
 
 _MOST_FILES, _MOST_VERSIONS = 100, 5  # for one decision, and for one of its files
+_BATCH = 1000  # marks written under one hold of the lock, for which other writers wait
 _CACHE = "outcomes-2.json"
 
 
@@ -57,7 +58,10 @@ def judge_outcomes(store: Store, progress: Callable[[str], None] = lambda _: Non
             outcome, why = judge.outcome(decision, files)
             if (later or outcome != "kept") and outcome != decision.fields.get("outcome"):
                 found[decision.id] = (outcome, why)
-    versions = {decision.id: decision.version for decision in active} | _mark(store, head, found)
+    versions, marks = {decision.id: decision.version for decision in active}, list(found.items())
+    for start in range(0, len(marks), _BATCH):
+        progress(f"Marking outcomes: {start + 1} of {len(marks)}")
+        versions |= _mark(store, head, dict(marks[start : start + _BATCH]))
     write_cached(store.cached(_CACHE), {"head": head, **{name: f"{versions[name]} {seen[name]}" for name in seen}})
     return len(found)
 
@@ -106,8 +110,6 @@ class _Judge:
 
 def _mark(store: Store, head: str, found: dict[str, tuple[str, str]]) -> dict[str, str]:
     """Return the new version of each decision."""
-    if not found:
-        return {}
     with writing(store, Actor("sync")) as writer:
         marked = [writer.amend(writer.index.get(name), {"outcome": mark}, why) for name, (mark, why) in found.items()]
     rows = [
