@@ -11,7 +11,7 @@ import os
 
 from decisis.store.blobs import digest
 from decisis.store.formats import too_new
-from decisis.store.git import git_bytes, git_prefix
+from decisis.store.git import git_bytes
 from decisis.store.ledger import FORMAT, parse_event, segments
 
 TYPE_CHECKING = False
@@ -78,11 +78,12 @@ def event_at(store: Store, anchor: Anchor) -> Event | None:
         return next((e for e in events if (e["seq"], e["hash"]) == (anchor["seq"], anchor["hash"])), None)
 
 
-def project_key(store: Store) -> str:
+def project_key(prefix: str) -> str:
     """What tells a monorepo's projects apart in a ref, where a folder's name need not be valid."""
-    prefix = git_prefix(store)
     return digest(prefix)[:16] if prefix else "root"
 
 
 def _ref(store: Store) -> str:
-    return f"refs/decisis/anchors/{project_key(store)}"
+    """By the private folder, which stays with a project that is moved inside its repository."""
+    inner = store.private[len(os.path.join(store.git_common or "", "decisis", "projects", "")) :]
+    return f"refs/decisis/anchors/{project_key(inner and inner.replace(os.sep, '/') + '/')}"

@@ -63,6 +63,7 @@ class Events:
         # A pulled chain's index lies with it, and so goes when the chain does.
         self._index = os.path.join(store.private, FILE) if isinstance(store, Chain) else store.cached(FILE)
         self._progress = progress
+        self._spent: list[sqlite3.Connection] = []
         try:
             self.db = self._caught_up(self._index)
         except sqlite3.OperationalError:  # a read-only folder, a full disk, or a stopped process with the lock
@@ -77,7 +78,8 @@ class Events:
         for file in self._files.values():
             file.close()
         self._blobs.__exit__()
-        self.db.close()
+        for db in (*self._spent, self.db):
+            db.close()
 
     def get(self, name: str) -> Event:
         """By id, or by a prefix that only one id has."""
@@ -113,6 +115,7 @@ class Events:
         except sqlite3.DatabaseError as error:
             if type(error) is not sqlite3.DatabaseError:  # a subclass is a fault of the query, not of the file
                 raise
+            self._spent.append(self.db)  # other queries may still be reading from it
             self.db = self._rebuilt()
             yield from islice(self.db.execute(query, values), given, None)
 
@@ -146,6 +149,14 @@ class Events:
 
     def _caught_up(self, path: str) -> sqlite3.Connection:
         db = sqlite3.connect(path, timeout=sqlite_timeout(5), isolation_level=None, check_same_thread=False)
+        try:
+            self._catch_up(db)
+        except BaseException:
+            db.close()
+            raise
+        return db
+
+    def _catch_up(self, db: sqlite3.Connection) -> None:
         db.executescript(f"PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; {_SCHEMA}")
         while self._behind(db) is not None:
             db.execute("BEGIN IMMEDIATE")
@@ -158,7 +169,6 @@ class Events:
                         self._progress(f"Indexing the ledger: part {place[0] + 1} of {len(self._paths)}")
                     if not self._take(db, *place):
                         break
-        return db
 
     def _behind(self, db: sqlite3.Connection) -> tuple[int, int] | None:
         """The segment and byte to go on from; (-1, 0) if the index is of another ledger, None if it is level."""

@@ -1,8 +1,8 @@
 """Searching and replaying the ledger, and its journal."""
 
+import re
 import sys
 from collections.abc import Callable
-from itertools import islice
 from typing import Any, TypeVar
 
 import click
@@ -11,16 +11,21 @@ from decisis.headless.commands.output import from_here, here, json_option, progr
 from decisis.headless.commands.person import current_actor
 from decisis.insight.browse import chronicle as journal
 from decisis.insight.browse.canon import canon as guide
-from decisis.insight.browse.query import Query, Scan, as_row
+from decisis.insight.browse.query import Query, as_row
 from decisis.insight.browse.state import recent_sessions, state_at, state_text
 from decisis.insight.browse.wording import ROUTINE, describe
+from decisis.insight.sharing.finding import Found, latest_of, ledgers_for, owner_of
 from decisis.store import clock
+from decisis.store.chains import Owner
 from decisis.store.errors import Invalid
 from decisis.store.events import Events
 from decisis.store.project import Store
 
 Command = TypeVar("Command", bound=Callable[..., None])
 _EMPTY = "No event matches. The ledger fills as agents work; `decisis genesis` brings in the past."
+
+
+_chain_option = click.option("--chain", default="", metavar="NAME", help="Only this pulled chain, or `own`.")
 
 
 def filter_options(command: Command) -> Command:
@@ -47,47 +52,46 @@ def query_of(store: Store, path: str, **filters: Any) -> Query:
 @click.argument("words", nargs=-1)
 @filter_options
 @click.option("--cause", default="", metavar="EVENT", help="Only what this event led to.")
+@_chain_option
 @click.option("-n", "--limit", type=click.IntRange(1), default=30, show_default=True, help="At most so many.")
 @json_option
-def query(words: tuple[str, ...], limit: int, as_json: bool, **filters: Any) -> None:
+def query(words: tuple[str, ...], chain: str, limit: int, as_json: bool, **filters: Any) -> None:
     """Search the ledger, newest first. An event's id alone shows that event whole."""
     store = here()
-    with Events(store, progress) as events:
-        if len(words) == 1 and (event := next(events.select("WHERE id = ?", words), None)):
-            found, as_json = [(event, events.content(event))], True
-        else:
-            scan = Scan(events, query_of(store, text=" ".join(words), **filters), progress=progress)
-            found = list(islice(scan.run(newest=True), limit))
-    _show(found, as_json)
+    named = words[0] if len(words) == 1 and re.fullmatch("E[0-9a-f]{12}", words[0]) else filters["cause"]
+    ledgers = ledgers_for(store, chain, event=named, session=filters["session"])
+    with Events(ledgers[0], progress) as events:
+        event = next(events.select("WHERE id = ?", words), None) if len(words) == 1 else None
+        whole = [Found(event, events.content(event), owner_of(ledgers[0]))] if event else []
+    found = whole or latest_of(ledgers, query_of(store, text=" ".join(words), **filters), limit, progress)
+    _show(found, as_json or bool(whole))
 
 
 @click.command()
 @filter_options
+@_chain_option
 @click.option("--at", "point", metavar="EVENT", help="Show the state just after this event; with --file, that file.")
 @click.option("--sessions", is_flag=True, help="List the sessions instead.")
 @click.option("-a", "--all", "everything", is_flag=True, help="Include tool calls, model calls and reasoning.")
 @click.option("-n", "--limit", type=click.IntRange(1), default=100, show_default=True, help="How many of the latest.")
 @json_option
-def replay(point: str | None, sessions: bool, everything: bool, limit: int, as_json: bool, **filters: Any) -> None:
+def replay(
+    chain: str, point: str | None, sessions: bool, everything: bool, limit: int, as_json: bool, **filters: Any
+) -> None:
     """Tell the history in order, or show the state at a point."""
     store = here()
+    ledgers = ledgers_for(store, chain, event=point, session=filters["session"])
     asked = query_of(store, without=() if everything else ROUTINE, **filters)
-    with Events(store, progress) as events:
+    if not point:
+        if sessions:
+            return _show_sessions(ledgers, limit, as_json)
+        return _show(latest_of(ledgers, asked, limit, progress)[::-1], as_json)
+    with Events(ledgers[0], progress) as events:
         progress("")
-        if point and asked.path:
-            _show_file(events, asked.path, point, as_json)
-        elif point:
-            state = state_at(events, events.get(point))
-            report(state) if as_json else say(state_text(state))
-        elif sessions:
-            rows = recent_sessions(store, limit)[1]
-            lines = [
-                f"{_when(r['started'])}  {r['session']}  {r['agent']}  {r['changes']} changes in {r['events']} events"
-                for r in rows
-            ]
-            report(rows) if as_json else say("\n".join(lines) or _EMPTY)
-        else:
-            _show(list(islice(Scan(events, asked, progress=progress).run(newest=True), limit))[::-1], as_json)
+        if asked.path:
+            return _show_file(events, asked.path, point, as_json)
+        state = state_at(events, events.get(point))
+    return report(state) if as_json else say(state_text(state))
 
 
 @click.command()
@@ -122,15 +126,32 @@ def canon(as_json: bool) -> None:
     report({"canon": guide()}) if as_json else say(guide().rstrip())
 
 
-def _show(found: list[tuple[dict[str, Any], dict[str, Any]]], as_json: bool) -> None:
+def _show(found: list[Found], as_json: bool) -> None:
     progress("")
     if as_json:
-        report([as_row(event, content) for event, content in found])
-    else:
-        say(
-            "\n".join(f"{e['id']}  {_when(e['at'])}  {e['agent']} {describe(e, content, 120)}" for e, content in found)
-            or _EMPTY
-        )
+        return report([as_row(event, content) | _teammate(owner) for event, content, owner in found])
+    lines = [f"{e['id']}  {_when(e['at'])}  {e['agent']} {describe(e, said, 120)}{_at(by)}" for e, said, by in found]
+    return say("\n".join(lines) or _EMPTY)
+
+
+def _show_sessions(ledgers: list[Store], limit: int, as_json: bool) -> None:
+    rows = [(row, owner_of(ledger)) for ledger in ledgers for row in recent_sessions(ledger, limit)[1]]
+    rows = sorted(rows, key=lambda pair: pair[0]["ended"], reverse=True)[:limit]
+    if as_json:
+        return report([row | _teammate(owner) for row, owner in rows])
+    lines = [
+        f"{_when(r['started'])}  {r['session']}  {r['agent']}  {r['changes']} changes in {r['events']} events{_at(by)}"
+        for r, by in rows
+    ]
+    return say("\n".join(lines) or _EMPTY)
+
+
+def _teammate(owner: Owner | None) -> dict[str, Any]:
+    return {"teammate": vars(owner)} if owner else {}
+
+
+def _at(owner: Owner | None) -> str:
+    return f"  [{owner.who or owner.chain} on {owner.machine}]" if owner else ""
 
 
 def _show_file(events: Events, path: str, point: str, as_json: bool) -> None:

@@ -21,6 +21,7 @@ inbox replace E4f2a "Use argon2 for password hashing"
 inbox false-alarm E4f2a --reason "A test fixture"
 inbox restore E4f2a
 inbox approve E9c01
+inbox choose M7c2e 2
 inbox accept P7k2m P3xq9 --lock
 inbox reject P7k2m
 inbox failures
@@ -131,9 +132,16 @@ watch status
 watch stop
 proxy mcp -- python -m my_server
 proxy llm --upstream https://api.anthropic.com
+import memory.zip --dry-run
 import ../old-project/.causadb
+export memory.zip
 export -o audit.html
 export --format otel --since 1d
+ledger push
+ledger push origin --dry-run
+ledger pull
+ledger list
+ledger forget 3fa9c1
 purge --file .env --dry-run
 purge --older-than 90
 gc

@@ -26,6 +26,7 @@ _MOST_SHOWN = 20
 def validate(accept: bool, yes: bool, as_json: bool) -> int:
     """Check that the ledger is as it was written. Exit 1 if it is not."""
     from decisis.insight.integrity import validate as checking
+    from decisis.insight.integrity.pulled import with_pulled
 
     store = here()
     found = checking.validate(store, progress)
@@ -35,9 +36,11 @@ def validate(accept: bool, yes: bool, as_json: bool) -> int:
     if accept:
         checking.accept(store, found)
         found = checking.validate(store)
+    whole = with_pulled(store, found, progress)
+    progress("")
     if as_json:
-        report(found.public())
-        return int(not found.is_valid)
+        report(whole)
+        return int(not whole["is_valid"])
     say(found.description, bold=not found.is_valid)
     for fault in found.breaks[1:_MOST_SHOWN]:
         say(fault.description)
@@ -49,7 +52,9 @@ def validate(accept: bool, yes: bool, as_json: bool) -> int:
         say(f"{found.erased:,} pieces of content were erased on record.")
     for note in found.notes:
         say(note)
-    return int(not found.is_valid)
+    for chain in whole["pulled"]:
+        say(chain["description"], bold=not chain["is_valid"])
+    return int(not whole["is_valid"])
 
 
 @click.command()
@@ -138,13 +143,14 @@ def _choice(
 ) -> "Choice":
     from decisis.insight.integrity.purge import Choice
     from decisis.insight.questions.sessions import session_named
+    from decisis.insight.sharing.finding import ledger_with
     from decisis.store.events import Events
 
     name = path and store.relative(os.path.join(store.root, from_here(store, path)))
     if path and not name:
         raise Invalid(f"{path} is not a file or folder inside the project; name one, or use --all.")
     if ids or session:
-        with Events(store, progress) as events:
+        with Events(ledger_with(store, event="".join(ids[:1]), session=session or ""), progress) as events:
             ids, session = tuple(events.get(one)["id"] for one in ids), session and session_named(events, session)
     until = "" if days is None else (datetime.now(UTC) - timedelta(days=days)).isoformat()
     return Choice(ids, name or "", session or "", text or "", until)

@@ -14,7 +14,7 @@ from decisis.store.words import shorten
 # What people type who know git, a like tool, or the app's words. Each entry: the words, then the commands.
 _MEANT = {
     "status info stats summary": "inbox, doctor, revive",
-    "log logs history events ledger": "timeline, query",
+    "log logs history events": "timeline, query",
     "session sessions": "replay --sessions, revive",
     "add new create record remember": "decide",
     "ls": "list",

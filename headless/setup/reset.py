@@ -5,8 +5,10 @@ import shutil
 import tempfile
 import time
 
+from decisis.insight.sharing.transport import remove_transport
 from decisis.insight.sync import sync
 from decisis.store.anchors import drop_anchors
+from decisis.store.chains import pulled_folder
 from decisis.store.files import Appender
 from decisis.store.ledger import Ledger, head_path, segments, waiting_folder
 from decisis.store.project import Store
@@ -23,8 +25,9 @@ def reset_memory(store: Store) -> str:
         records = [os.path.join(store.memory, name) for name in os.listdir(store.memory) if name not in _KEPT]
         # The ledger goes too, or the next `init` would refill the log from it.
         history = [*segments(store), waiting_folder(store), head_path(store), os.path.join(store.private, "blobs")]
-        for path in [*records, *history, store.cache]:
+        for path in [*records, *history, pulled_folder(store), store.cache]:
             delete(path)
+        remove_transport(store)
         drop_anchors(store)
     sync(store)
     return backup
@@ -47,7 +50,7 @@ def _back_up(store: Store) -> str:
         ignore=lambda parent, _: ["local"] if parent == store.memory else [],
         ignore_dangling_symlinks=True,
     )
-    for name in ("ledger", "blobs"):
+    for name in ("ledger", "blobs", "pulled"):
         if os.path.isdir(source := os.path.join(store.private, name)):
             shutil.copytree(source, os.path.join(backup, name))
     if os.path.exists(head_path(store)):

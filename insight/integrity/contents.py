@@ -23,10 +23,10 @@ def tally(names: Iterable[str]) -> str:
 
 
 class Contents:
-    """Give it each event in order, then call `finish`."""
+    """Give it each event in order, then call `finish`. A chain that is `partial` came without some content."""
 
-    def __init__(self, blobs: Blobs) -> None:
-        self.blobs = blobs
+    def __init__(self, blobs: Blobs, *, partial: bool = False) -> None:
+        self.blobs, self.partial = blobs, partial
         self.breaks: list[Break] = []
         self.broken = 0
         self.erased = 0
@@ -58,7 +58,7 @@ class Contents:
 
     def _check(self, event: Event, name: str) -> None:
         blob = self.blobs.raw(name)
-        if blob and name_of(blob) == name:
+        if (blob and name_of(blob) == name) or (blob is None and self.partial):
             return
         purge = self.blobs.pack.erased_by(name) if self.blobs.pack and blob is None else None
         if purge:

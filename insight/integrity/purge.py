@@ -11,9 +11,14 @@ from typing import TYPE_CHECKING, Any
 from decisis.insight.capture.recorder import Recorder
 from decisis.insight.integrity.elsewhere import erase_elsewhere, files_holding, holds
 from decisis.insight.integrity.erasing import BULK_KINDS, finish_erasing, log_erasure, upkeep, worktrees
-from decisis.store.blobs import Blobs, is_name, loose_blobs
+from decisis.insight.sharing.intake import sharing
+from decisis.insight.sharing.push import pushed_to
+from decisis.insight.sharing.transport import remove_transport
+from decisis.store.blobs import Blobs, is_name, loose_blobs, pack_path
+from decisis.store.chains import Chain, pulled_chains
 from decisis.store.errors import Invalid
 from decisis.store.ledger import Actor, Ledger, blob_names, read_events
+from decisis.store.pack import Writing
 from decisis.store.project import Store
 
 if TYPE_CHECKING:
@@ -72,14 +77,14 @@ class Purged:
 
 def preview(store: Store, choice: Choice, progress: Progress = lambda _: None) -> Purged:
     result = Purged()
-    for ledger in (store, *_backups(store)):
+    for ledger in (store, *_backups(store), *_pulled(store)):
         with Blobs(ledger) as blobs:
             _Search(blobs, choice, result, progress).go_on().count()
     return result
 
 
 def purge(store: Store, actor: Actor, choice: Choice, progress: Progress = lambda _: None) -> Purged:
-    """In the ledger, in the backups that `reset` made, in every worktree's cache, and in this clone's notes."""
+    """In the ledger, in pulled chains, in the backups that `reset` made, in every worktree's cache, and in notes."""
     if not actor.person:
         raise Invalid("Only a person may erase content from the ledger; ask the developer to run `decisis purge`.")
     result = Purged()
@@ -95,10 +100,34 @@ def purge(store: Store, actor: Actor, choice: Choice, progress: Progress = lambd
             progress("Erasing")
             finish_erasing(ledger, pack)
     erase_elsewhere(store, choice, search.revisions)
+    if search.events:
+        result.left += [
+            f"{place.get('remote')} may hold this content; `decisis ledger push {place.get('remote')}` withdraws it."
+            for place in pushed_to(store).values()
+        ]
+    _purge_pulled(store, choice, result, progress)
     result.left += [
         f"{path} holds the text too; edit that file yourself." for path in files_holding(store, choice.text)
     ]
     return result
+
+
+def _purge_pulled(store: Store, choice: Choice, result: Purged, progress: Progress) -> None:
+    """No event is added to another's chain. The names stay marked, so that no later pull brings the content back."""
+    with sharing(store):
+        for chain in _pulled(store):
+            with Blobs(chain) as blobs:
+                going = _Search(blobs, choice, result, progress).go_on().count()
+            with Writing(pack_path(chain)) as pack:
+                pack.mark_erased(sorted(name for name in going if not pack.erased_by(name)), result.event or "")
+                pack.sweep()
+            if going:
+                result.left.append(f"The ledger of {chain.owner} has it too; only the copy here was erased.")
+        remove_transport(store)
+
+
+def _pulled(store: Store) -> list[Chain]:
+    return [chain for holder in (store, *_backups(store, "pulled")) for chain in pulled_chains(holder)]
 
 
 class _Search:
@@ -149,7 +178,8 @@ class _Search:
         if name in self.going or name in self._clean:
             return name in self.going
         if not self._text:
-            return not (self.blobs.pack and self.blobs.pack.erased_by(name))
+            never_came = isinstance(self.blobs.store, Chain) and self.blobs.raw(name) is None
+            return not (never_came or (self.blobs.pack and self.blobs.pack.erased_by(name)))
         if len(self._clean) > 50_000:
             self._clean.clear()
         found = holds(_own_words(self.blobs.get(name)), self._text, keys=True)
@@ -172,10 +202,10 @@ class _Backup(Store):
         return self._folder
 
 
-def _backups(store: Store) -> list[Store]:
+def _backups(store: Store, inner: str = "blobs") -> list[Store]:
     top = os.path.join(store.private, "backups")
     folders = [os.path.join(top, name) for name in sorted(os.listdir(top))] if os.path.isdir(top) else []
-    return [_Backup(store, folder) for folder in folders if os.path.isdir(os.path.join(folder, "blobs"))]
+    return [_Backup(store, folder) for folder in folders if os.path.isdir(os.path.join(folder, inner))]
 
 
 def _empty_caches(store: Store) -> None:

@@ -93,7 +93,7 @@ class Trials:
             for entry in set(os.listdir(source)) - {".cache", ".vite", ".vitest"}:
                 self._copy(f"{name}/{entry}", copy)
         elif os.path.isdir(source):
-            os.symlink(source, target)
+            _link_folder(source, target)
         elif os.path.isfile(source):
             shutil.copy(source, target)
 
@@ -130,6 +130,15 @@ class Trials:
 def _retargeted(command: str, live: str, copy: str) -> str:
     """A command that names the project's folder means the copy."""
     return re.sub(re.escape(live) + r"""(?=$|[/\\\s"';&|)])""", lambda _: copy, command)
+
+
+def _link_folder(source: str, target: str) -> None:
+    if sys.platform == "win32":  # where a symbolic link needs a privilege
+        import _winapi
+
+        _winapi.CreateJunction(source, target)
+    else:
+        os.symlink(source, target)
 
 
 def _walk(root: str, start: str) -> list[str]:

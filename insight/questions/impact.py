@@ -13,6 +13,8 @@ from decisis.insight.questions.mentions import Mention, mention
 from decisis.insight.questions.past import Past
 from decisis.insight.questions.reversal import plan_changes
 from decisis.insight.questions.versions import changes_of, is_written, later_changes, order
+from decisis.insight.sharing.finding import ledger_with
+from decisis.store.chains import Chain
 from decisis.store.events import Events
 from decisis.store.project import Store
 from decisis.store.words import counted
@@ -46,7 +48,7 @@ class Impact:
 
 
 def impact(store: Store, event_id: str, progress: Callable[[str], None] = lambda _: None) -> Impact:
-    with Events(store, progress) as events:
+    with Events(ledger_with(store, event=event_id), progress) as events:
         past, event = Past(events), events.get(event_id)
         changes = changes_of(events, event)
         notes = [] if changes else ["This event changed no file."]
@@ -68,7 +70,11 @@ def impact(store: Store, event_id: str, progress: Callable[[str], None] = lambda
             Dependent(**asdict(mention(events, later)), tainted_by=source, reason=reason)
             for later, source, reason in sorted(firsts.values(), key=lambda row: order(row[0]))
         ]
-        obstacles = plan_changes(events, changes).obstacles
+        if isinstance(events.store, Chain):
+            obstacles = [f"It is in the ledger of {events.store.owner}, whose later changes alone were looked at."]
+            obstacles.append("`decisis undo` takes back only this clone's changes; use `git revert`.")
+        else:
+            obstacles = plan_changes(events, changes).obstacles
         return Impact(mention(events, event), files, affected, dependents, not obstacles, notes + obstacles)
 
 

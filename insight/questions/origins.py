@@ -28,6 +28,7 @@ class Origin:
     change: Event | None = None
     line: int = 0  # in the file as that change left it, from 0
     reshaped: list[Event] = field(default_factory=list)  # later changes that moved or reformatted it, newest first
+    earliest: tuple[str, Lines, int, Event] | None = None  # its file, version and line before it left another file
 
 
 Wanted = dict[int, list[Origin]]  # by line; several where one line was later wrapped into more
@@ -126,12 +127,15 @@ class _Walk:
         return [_Strand(strand.lines, strand.wanted, strand.name)]
 
     def _over_hole(self, strand: _Strand, change: Event, after: Lines) -> list[_Strand]:
-        """Lines that `change` did not leave may be from another branch, unless it took them out."""
+        """Lines that `change` did not leave may be from another branch, unless it took them out.
+
+        A teammate's change that took them out may well be on a branch that has not been merged.
+        """
         seen = _find(strand, after)
         removed = _find(strand, self.past.lines(change, "before") or ())
         strands = self._through(seen, change) if seen else []
-        if removed and strand.undone:
-            strands.append(_Strand(self.past.lines(change, "before") or (), removed, change["data"]["before"]))
+        if removed and (strand.undone or self.past.is_pulled):
+            strands.append(_Strand(self.past.lines(change, "before") or (), removed, change["data"].get("before")))
         strand.lost += 1
         return [*strands, strand] if strand.lost < _REACH else strands
 
@@ -144,10 +148,12 @@ class _Walk:
             return [_Strand(before, {old: wanted.popitem()[1]}, change["data"].get("before"))]
         found = self.past.compare(before, after)
         kept = _carry(wanted, found.inherited, change, wanted.keys() if renamed else found.reshaped)
+        _note_place(kept if renamed else {}, before, change)
         if wanted and self.moves < _MOST_MOVES:
             for donor, _, source in self.past.donors(change):
                 if taken := _carry(wanted, source, change, wanted.keys()):
                     strand = _Strand(self.past.lines(donor, "before") or (), taken, donor["data"]["before"])
+                    _note_place(taken, strand.lines, donor)
                     _Walk(self.past, old_path(donor), donor, self.moves + 1).follow([strand])
         if wanted and not before and change["agent"] == "unknown" and not self.past.donors(change):
             self._under_earlier_name(after, wanted)
@@ -165,6 +171,12 @@ def _credit(wanted: Wanted, change: Event) -> None:
     for line, found in wanted.items():
         for origin in found:
             origin.change, origin.line = change, line
+
+
+def _note_place(wanted: Wanted, before: Lines, change: Event) -> None:
+    for line, found in wanted.items():
+        for origin in found:
+            origin.earliest = old_path(change), before, line, change
 
 
 def _carry(wanted: Wanted, source: list[int | None], change: Event | None, reshaped: Iterable[int]) -> Wanted:

@@ -11,6 +11,7 @@ import pygit2
 
 from decisis.insight.questions.lines import BETWEEN_FILES, Lines, Match, likeness, lines_of, match, moved, weight
 from decisis.insight.questions.versions import is_written, old_path
+from decisis.store.chains import Chain
 from decisis.store.events import Events
 from decisis.store.snapshots import get_snapshot
 from decisis.store.tree import open_repository
@@ -45,6 +46,7 @@ class Past:
         self.since = since
         self.events = events
         self.store = events.store
+        self.is_pulled = isinstance(events.store, Chain)
         self.snapshot = lru_cache(512)(self._snapshot)
         self._deleted: dict[tuple[str, int], list[Event]] = {}
         self.compare = lru_cache(1024)(match)

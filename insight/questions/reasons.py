@@ -37,10 +37,12 @@ class Reason:
     link: str
 
 
-def decisions_behind(events: Events, path: str, lines: Lines, line: int, prompt: Event | None) -> list[Reason]:
+def decisions_behind(
+    store: Store, events: Events, path: str, lines: Lines, line: int, prompt: Event | None
+) -> list[Reason]:
     """The likeliest first. `line` counts from 1."""
     asked = words_of(events, prompt)
-    with open_index(events.store) as index:
+    with open_index(store) as index:
         governing = [d for d in index.governing(path) if _covers(lines, line, d.symbol)]
         links = {
             d.id: (d, _RULED if _shared(" ".join(d.rules or ()), lines[line - 1]) else _GOVERNS) for d in governing

@@ -43,7 +43,7 @@ def is_running(store: Store, session: str) -> bool:
 def has_left(store: Store, session: str) -> bool:
     """Whether its client is known to be gone."""
     noted = read_cached(os.path.join(store.cache, _FILE)).get(session)
-    return noted not in (None, _client()) and not is_running(store, session)
+    return isinstance(noted, list) and all(noted) and noted != _client() and not is_running(store, session)
 
 
 def _client() -> list[object]:
@@ -57,7 +57,7 @@ def _client() -> list[object]:
 def _status(process: int) -> tuple[str, int, str]:
     """A process's name, parent and time of birth, on Linux. A dead one that awaits its parent has no time."""
     try:
-        with open(f"/proc/{process}/stat", errors="replace") as file:
+        with open(f"/proc/{process}/stat", encoding="utf-8", errors="replace") as file:
             name, _, rest = file.read().partition("(")[2].rpartition(")")
     except OSError:
         return "", 0, ""

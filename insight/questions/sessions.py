@@ -21,7 +21,7 @@ def session_named(events: Events, name: str) -> str:
     query = (
         "SELECT session FROM sessions WHERE session >= ?1 AND substr(session, 1, length(?1)) = ?1 ORDER BY 1 LIMIT 2"
     )
-    found = [str(row[0]) for row in events.db.execute(query, (storable(name),))]
+    found = [str(row[0]) for row in events.rows(query, (storable(name),))]
     if not found or not name.strip():
         raise NotFound(f"No session has the id {name!r}; `decisis replay --sessions` lists them.")
     if len(found) > 1 and found[0] != name:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from decisis.insight.questions.lines import hunks, likeness
 from decisis.insight.questions.mentions import Mention, mention, prompt_of
-from decisis.insight.questions.origins import Origin, before_reuse, origins
-from decisis.insight.questions.past import Past
+from decisis.insight.questions.origins import before_reuse
+from decisis.insight.questions.team import Team, Written
 from decisis.insight.questions.versions import old_path
 from decisis.insight.questions.why import Why, explain_line, why_text
 from decisis.store.events import Events
@@ -42,12 +42,11 @@ class Trace:
 
 
 def trace(store: Store, path: str, line: int, progress: Callable[[str], None] = lambda _: None) -> Trace:
-    with Events(store, progress) as events:
-        past = Past(events)
-        answer, origin = explain_line(past, path, line)
+    with Team(store, progress) as team:
+        answer, found = explain_line(team, path, line)
         cone: dict[str, Link] = {}
         parent = None
-        for form, change in zip(range(_MOST_FORMS), _forms(past, origin), strict=False):
+        for form, (events, change) in zip(range(_MOST_FORMS), _forms(team, found), strict=False):
             own = change, "wrote its earlier form" if form else "wrote the line", parent
             for event, relation, above in (own, *_causes(events, change)):
                 depth = cone[above].depth + 1 if above else 0
@@ -64,13 +63,15 @@ def trace_text(answer: Trace) -> str:
     rows = [f"{'  ' * link.depth}{link.relation}: {link}" for link in answer.cone]
     reason = answer.why.decision
     decided = [f"decision: {reason.id}  {reason.decision} ({reason.link})"] if reason else []
-    return "\n".join([why_text(answer.why).partition("\n")[0], *rows, *decided])
+    pulled = [f"from the ledger of {answer.why.teammate}"] if answer.why.teammate else []
+    return "\n".join([why_text(answer.why).partition("\n")[0], *pulled, *rows, *decided])
 
 
-def _forms(past: Past, origin: Origin) -> Iterator[Event]:
+def _forms(team: Team, written: Written) -> Iterator[tuple[Events, Event]]:
     """The change that wrote the line, then the one that wrote the line that it replaced or reused, and so on."""
+    past, origin = written.past, written.origin
     while change := origin.change:
-        yield change
+        yield past.events, change
         if earlier := before_reuse(past, origin):
             origin = earlier
             continue
@@ -84,7 +85,8 @@ def _forms(past: Past, origin: Origin) -> Iterator[Event]:
             return
         words = tuple(split(after[origin.line]))
         old = max((likeness(tuple(split(before[n])), words), -n) for n in replaced)[1] * -1
-        origin = origins(past, old_path(change), before, [old], change)[old]
+        written = team.writer(old_path(change), before, old, change)
+        past, origin = written.past, written.origin
 
 
 def _causes(events: Events, change: Event) -> Iterator[tuple[Event, str, str]]:

@@ -10,19 +10,17 @@ from typing import Literal
 from decisis.insight.questions.blame import Commit, blame_line
 from decisis.insight.questions.lines import Lines, lines_of, match
 from decisis.insight.questions.mentions import Mention, mention, prompt_of, when, words_of
-from decisis.insight.questions.origins import Origin, before_reuse, origins
-from decisis.insight.questions.past import Past
+from decisis.insight.questions.origins import Origin, before_reuse
 from decisis.insight.questions.reasons import Reason, decisions_behind, fence_around
+from decisis.insight.questions.team import Team, Written
 from decisis.insight.questions.versions import on_disk, project_path
+from decisis.store.chains import Chain, Owner
 from decisis.store.errors import Invalid, NotFound
-from decisis.store.events import Events
 from decisis.store.files import read_exact
 from decisis.store.notes.fences import Fence
 from decisis.store.project import Store
 from decisis.store.redact import MARK
 from decisis.store.words import counted, shorten
-
-_MOST_SHOWN = 5
 
 
 @dataclass
@@ -36,6 +34,7 @@ class Why:
     event: str | None = None
     agent: str | None = None
     session: str | None = None
+    teammate: Owner | None = None  # whose pulled chain says so
     prompt: str | None = None
     prompt_id: str | None = None
     decision: Reason | None = None
@@ -50,25 +49,27 @@ class Why:
 
 def why(store: Store, path: str, line: int, progress: Callable[[str], None] = lambda _: None) -> Why:
     """`path` is absolute or starts at the project's root, and `line` counts from 1."""
-    with Events(store, progress) as events:
-        return explain_line(Past(events), path, line)[0]
+    with Team(store, progress) as team:
+        return explain_line(team, path, line)[0]
 
 
-def explain_line(past: Past, path: str, line: int) -> tuple[Why, Origin]:
-    events, path = past.events, project_path(past.store, path)
-    lines, place = _locate(past.store, path, line)
+def explain_line(team: Team, path: str, line: int) -> tuple[Why, Written]:
+    store, path = team.store, project_path(team.store, path)
+    lines, place = _locate(store, path, line)
     answer = Why(path, line, lines[place] if place is not None else f"{MARK}secret>")
-    origin = Origin() if place is None else origins(past, path, lines, [place])[place]
+    found = Written(team.own, Origin()) if place is None else team.writer(path, lines, place)
+    past, origin, events = found.past, found.origin, found.past.events
     prompt = origin.change and prompt_of(events, origin.change)
     if change := origin.change:
         answer.source, answer.introducer = "ledger", mention(events, change)
         answer.event, answer.agent, answer.session = change["id"], change["agent"], change["session"] or None
         if (earlier := before_reuse(past, origin)) and earlier.change:
             answer.taken_from = mention(events, earlier.change)
-        answer.reshaped_by = [mention(events, later) for later in reversed(origin.reshaped[:_MOST_SHOWN])]
+        answer.reshaped_by = found.reshaped
+        answer.teammate = past.store.owner if isinstance(past.store, Chain) else None
         answer.prompt, answer.prompt_id = words_of(events, prompt)[:2000] or None, prompt["id"] if prompt else None
     if not change or change["agent"] == "unknown":
-        answer.commit = blame_line(past.store, path, line)
+        answer.commit = blame_line(store, path, line)
         answer.source = "git blame" if answer.commit else answer.source
         gap = (
             "The ledger does not know who made this change"
@@ -79,16 +80,17 @@ def explain_line(past: Past, path: str, line: int) -> tuple[Why, Origin]:
         answer.note = f"{gap}, " + ("so this is from git blame." if answer.commit else "and git blame has no commit.")
     elif past.lines(change, "after") is None:
         answer.note = "The change has no snapshot, so the line was matched by its text in the agent's tool call."
-    reasons = decisions_behind(events, path, lines, (place or 0) + 1, prompt)
+    reasons = decisions_behind(store, events, path, lines, (place or 0) + 1, prompt)
     answer.decision, answer.other_decisions = next(iter(reasons), None), reasons[1:]
-    answer.fence = fence_around(past.store, path, lines, (place or 0) + 1)
-    return answer, origin
+    answer.fence = fence_around(store, path, lines, (place or 0) + 1)
+    return answer, found
 
 
 def why_text(answer: Why) -> str:
     rows = []
     if own := answer.introducer:
         rows.append(("Written", f"{when(own.timestamp)} by {own.agent}, who {own.summary} ({own.event_id})"))
+        rows += [("Teammate", str(answer.teammate))] if answer.teammate else []
         rows += [("Session", own.session)] if own.session else []
     if answer.prompt_id:
         rows.append(("Prompt", f"{shorten(answer.prompt or 'Its text has been erased.', 400)} ({answer.prompt_id})"))

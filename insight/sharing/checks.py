@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _MOST_EVENT_BYTES = 3_000_000
 _DEEPEST = 200
-_TEXTS = ("path", "from", "at")  # of an event's data, which the index and the questions take for text
+_TEXTS = ("path", "at")  # of an event's data, which the index and the questions take for text
 _LISTS = ("paths", "decisions")
 
 
@@ -38,7 +38,9 @@ def read_part(events: bytes, content: bytes, head: tuple[int, str] | None) -> Pa
             raise Refused("was altered: it has content that none of its events names")
         part.blobs[name], contents[name] = blob, value
     for event in part.events:
-        if not _is_readable(event, contents.get(event["content"], {})):
+        sides = [event["data"].get(side) for side in ("before", "after")]
+        snapshots = all(_is_snapshot(contents[name]) for name in sides if is_name(name) and name in contents)
+        if not (snapshots and _is_readable(event, contents.get(event["content"], {}))):
             raise Refused(f"is malformed: event {event['seq']:,} does not have the fields of its kind")
     return part
 
@@ -99,8 +101,14 @@ def _is_readable(event: Event, content: dict[str, Any]) -> bool:
     try:
         describe(event, content)
         "".join([*(data.get(key) or "" for key in _TEXTS), *(item for key in _LISTS for item in data.get(key, ()))])
-        hash((data.get("before"), data.get("after")) if event["kind"] == "change" else ())
+        hash(tuple(data.get(key) for key in ("before", "after") if event["kind"] == "change"))
     except (TypeError, AttributeError, LookupError):
         return False
     paths = (data.get("path"), data.get("from") or "x") if event["kind"] == "change" else ()
-    return all(path and not {"", ".."} & set(path.replace("\\", "/").split("/")) for path in paths)
+    return all(isinstance(path, str) and not {"", ".."} & set(path.replace("\\", "/").split("/")) for path in paths)
+
+
+def _is_snapshot(content: dict[str, Any]) -> bool:
+    """Surrogates stand for a file's own bytes, so no others can be in one."""
+    text = content.get("file")
+    return isinstance(text, str) and "redacted" in content and not re.search("[\ud800-\udc7f\udd00-\udfff]", text)

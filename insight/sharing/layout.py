@@ -46,6 +46,13 @@ class Part:
     blobs: dict[str, bytes] = field(default_factory=dict)
     withheld: int = 0  # events whose content is here and does not travel
 
+    def content(self, name: str | None) -> dict[str, Any]:
+        return dict(content_of(self.blobs[name])) if name in self.blobs and name else {}
+
+    def whole(self, event: Event) -> dict[str, Any]:
+        """The event with all that travels with it."""
+        return {**event, "blobs": {name: self.content(name) for name in blob_names(event) if name in self.blobs}}
+
     def files(self) -> dict[str, bytes]:
         stem = f"{self.events[0]['seq']:012}"
         content = b"".join(blob[:_SALT].hex().encode() + blob[_SALT:] + b"\n" for blob in self.blobs.values())
@@ -111,7 +118,8 @@ def verified(store: Store, start: Event, head: tuple[int, str]) -> Iterator[Even
         if event["seq"] == head[0]:
             return
     cause = walk.broken.description if walk.broken else "It ends early."
-    raise Invalid(f"A broken ledger is not passed on. {cause} Run `decisis validate`.")
+    advice = "See `decisis validate`; after `decisis validate --accept`, later events can go."
+    raise Invalid(f"A broken ledger is not passed on. {cause} {advice}")
 
 
 def parts(

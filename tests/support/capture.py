@@ -90,7 +90,7 @@ def stored_bytes(store):
         parts.append(path.read_bytes())
         with suppress(zlib.error):
             parts.append(zlib.decompress(parts[-1]))
-        if path.name.startswith("pack-"):
+        if path.match("pack-*.sqlite"):
             with closing(sqlite3.connect(path)) as db:
                 parts += [zlib.decompress(row[0]) for row in db.execute("SELECT data FROM blobs")]
     return b"\n".join(parts)

@@ -1,65 +1,111 @@
-"""Clones of one repository with nothing configured, and the ways in which git brings their work together."""
+"""Clones of one bare remote, each with an agent whose work is recorded."""
 
-import shutil
 import subprocess
+from pathlib import Path
 
-from decisis.insight.sync import sync
-from decisis.store.indexer import open_index
-from decisis.store.project import find_store
+from decisis.insight.questions.why import why
+from decisis.insight.sharing.intake import sharing
+from decisis.insight.sharing.pull import pull
+from decisis.insight.sharing.push import Push
+from decisis.insight.sharing.remotes import find_remote
+from decisis.store.create import create_store
+from decisis.store.ledger import PERSON, Actor, Ledger
+from decisis.store.project import Store
+from decisis.store.snapshots import record_change
 from support.repo import Repo
 
+CART = """def total(items):
+    return sum(item.cents for item in items)
 
-class Folder(Repo):
-    """A checkout that exists already, or a folder with no git."""
 
+def is_empty(items):
+    return not items
+
+
+def describe(items):
+    return ", ".join(item.name for item in items)
+"""
+
+
+class Remote:
+    def __init__(self, folder, files=None, projects=("",), shared=True):
+        self.folder, self.path, self.shared = Path(folder), Path(folder) / "remote.git", shared
+        seed = Repo(self.folder / "seed", files or {"cart.py": CART})
+        for project in projects:
+            create_store(Store(seed.root / project), shared=shared)
+        seed.commit("Add memory")
+        seed.git("clone", "-q", "--bare", ".", str(self.path))
+
+    def git(self, *words, stdin=None):
+        return subprocess.run(["git", *words], cwd=self.path, input=stdin, check=True, capture_output=True).stdout
+
+    def clone(self, who, *options):
+        self.git("clone", "-q", "-c", f"user.name={who}", *options, self.path.as_uri(), str(self.folder / who))
+        if not self.shared:
+            create_store(Store(self.folder / who), shared=False)
+        return Clone(self.folder / who)
+
+    def refs(self):
+        return self.git("for-each-ref", "--format=%(refname)", "refs/decisis").decode().split()
+
+    def reachable(self):
+        """Every byte that a fetch of the chains could bring."""
+        names = b"\n".join(line[:40] for line in self.git("rev-list", "--objects", *self.refs()).splitlines())
+        return self.git("cat-file", "--batch", stdin=names + b"\n")
+
+    def files(self, ref):
+        names = self.git("ls-tree", "--name-only", ref).decode().split()
+        return {name: self.git("cat-file", "blob", f"{ref}:{name}") for name in names}
+
+    def put(self, ref, files, mode="100644"):
+        blobs = {name: self.git("hash-object", "-w", "--stdin", stdin=data).decode() for name, data in files.items()}
+        rows = "".join(f"{mode} blob {blob.strip()}\t{name}\n" for name, blob in blobs.items())
+        tree = self.git("mktree", stdin=rows.encode()).decode().strip()
+        self.git("update-ref", ref, self.git("commit-tree", tree, "-m", "By hand").decode().strip())
+
+
+class Clone(Repo):
     def __init__(self, root):
-        self.root = root
+        self.root, self.store = Path(root), Store(root)
+        self.session = f"{self.root.name}-session"
 
-    @property
-    def store(self):
-        return find_store(self.root)
+    def ask(self, prompt, changes):
+        """The agent answers a prompt by giving these files a new text, or with None by deleting them."""
+        actor = Actor("claude-code", self.session)
+        with Ledger(self.store) as ledger:
+            cause = ledger.append("prompt", actor, {}, {"text": prompt})["id"]
+            for name, text in changes.items():
+                before = self.read(name) if (self.root / name).exists() else None
+                (self.root / name).unlink() if text is None else self.write(name, text)
+                event = record_change(ledger, actor, name, before, text, cause=cause, via="tool")
+        return event if changes else None
 
-    def tries(self, *words):
-        """Whether git succeeded."""
-        command = ["git", "-c", "core.editor=true", *words]
-        return subprocess.run(command, cwd=self.root, capture_output=True).returncode == 0
+    def swap(self, prompt, old, new, name="cart.py"):
+        assert old in self.read(name)
+        return self.ask(prompt, {name: self.read(name).replace(old, new)})
 
-    def unmerged(self):
-        return self.git("diff", "--name-only", "--diff-filter=U").split()
+    def push(self, remote=None):
+        with sharing(self.store):
+            sending = Push(self.store, find_remote(self.store, remote, pushing=True))
+            leaving = sending.preview()
+            sending.send(PERSON)
+        return leaving
 
-    def state(self):
-        with open_index(self.store) as index:
-            return {decision.id: decision.fields for decision in index.newest(retired=True)}
+    def pull(self, remote=None):
+        return [one for one in pull(self.store, find_remote(self.store, remote)) if one.status != "own"]
 
-    def copy(self, name):
-        return Folder(shutil.copytree(self.root, self.root.with_name(name), symlinks=True))
+    def publish(self, message="Work"):
+        self.commit(message)
+        self.git("pull", "-q", "--rebase")
+        self.git("push", "-q")
+        return self.push()
 
-    def begin(self, how, other):
-        """Start a merge or a rebase with another clone's branch, and return whether it went through."""
-        self.git("fetch", "-q", str(other.root), "main")
-        return self.tries(how, "FETCH_HEAD")
+    def update(self):
+        self.git("pull", "-q", "--rebase")
+        return self.pull()
 
-    def take(self, how, other):
-        """See it through as a person would, and return the files in which git met a conflict."""
-        done, stopped = self.begin(how, other), set()
-        while not done:
-            assert self.unmerged()
-            stopped |= set(self.unmerged())
-            sync(self.store)
-            self.git("add", "-A")
-            done = self.tries(how, "--continue")
-        return stopped
+    def line(self, text, name="cart.py"):
+        return next(n for n, line in enumerate(self.read(name).split("\n"), 1) if text in line)
 
-
-def clone(origin, name, *options):
-    root = origin.root.with_name(name)
-    origin.git("clone", "-q", *options, str(origin.root), str(root))
-    return Folder(root)
-
-
-def every_way(one, other):
-    """Four copies, in which each side has merged and rebased onto the other, with the files that conflicted."""
-    for how in ("merge", "rebase"):
-        for ours, theirs in ((one, other), (other, one)):
-            copy = ours.copy(f"{ours.root.name}-{how}")
-            yield copy, copy.take(how, theirs)
+    def why(self, text, name="cart.py"):
+        return why(self.store, name, self.line(text, name))

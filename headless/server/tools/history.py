@@ -34,10 +34,11 @@ class FindEvents(Reads):
         """Search what agents did, newest first. event_type is change, command, prompt, test, verdict and so on; ctx_id
         a session; source an agent. event_id gives one event whole. intent_only keeps text out of tool calls."""
         from decisis.insight.browse.query import Query
+        from decisis.insight.sharing.finding import ledger_with
         from decisis.store.events import Events
 
         if event_id:
-            with Events(self._binding.store()) as events:
+            with Events(ledger_with(self._binding.store(), event=event_id)) as events:
                 event = events.get(event_id)
                 return _page([_row(event, events.content(event), longest=MOST_BYTES // 4)], more=False)
         kinds = [kind for kind in event_type.split(",") if kind.strip()]
@@ -49,9 +50,10 @@ class FindEvents(Reads):
         """What the events add up to, now or just after the event `at`. With file_path, that file as it was then."""
         from decisis.insight.browse.state import state_at
         from decisis.insight.questions.versions import file_at, project_path
+        from decisis.insight.sharing.finding import ledger_with
         from decisis.store.events import Events
 
-        with Events(self._binding.store()) as events:
+        with Events(ledger_with(self._binding.store(), event=at)) as events:
             point = events.get(at) if at else next(events.find(newest=True, limit=1), None)
             if not (file_path and point):
                 return state_at(events, point, most_files=20)
@@ -123,9 +125,10 @@ class FindEvents(Reads):
 
     def _found(self, asked: Any, limit: int, *, payloads: bool = True, excerpt: str = "") -> Reply:
         from decisis.insight.browse.query import Scan
+        from decisis.insight.sharing.finding import ledger_with
         from decisis.store.events import Events
 
-        with Events(self._binding.store()) as events:
+        with Events(ledger_with(self._binding.store(), event=asked.cause, session=asked.session)) as events:
             scan = Scan(events, asked, MOST_READ)
             found = list(islice(scan.run(newest=True), limit + 1))
         rows = [_row(event, content, longest=300 * payloads, excerpt=excerpt) for event, content in found[:limit]]
