@@ -6,6 +6,8 @@ import os
 import sys
 import time
 
+from decisis.store.places import plain_file
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import subprocess
@@ -37,7 +39,7 @@ def gc_if_due(store: Store) -> None:
         age > _DAY or (age > _PAUSE and os.path.isdir(sample) and len(os.listdir(sample)) > _CROWDED)
     )
     if due or age is None:
-        with open(marker, "wb"):
+        with open(marker, "wb", opener=plain_file):
             os.utime(marker)
     if due:
         start_detached(store, "gc")

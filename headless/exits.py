@@ -6,7 +6,7 @@ import io
 import os
 import sys
 
-from decisis.store.errors import DecisisError
+from decisis.store.errors import DecisisError, explained
 from decisis.store.words import printable, shorten
 
 TYPE_CHECKING = False
@@ -35,8 +35,7 @@ def run_and_exit(work: Callable[[], int], *, on_error: int = ERROR) -> NoReturn:
     except DecisisError as error:
         status = complain(str(error), on_error)
     except OSError as error:
-        cause = f"{error.strerror or error}: {error.filename}" if error.filename else f"{error.strerror or error}"
-        status = complain(f"{cause}; put that right and try again.", on_error)
+        status = complain(explained(error), on_error)
         _discard_output()
     except Exception as error:  # noqa: BLE001 - the one place that catches the rest
         status = complain(_crash_report(error), CRASH)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from decisis.store.places import plain_file
 from decisis.store.roadmap import read_roadmap
 from decisis.store.words import shorten
 
@@ -48,10 +49,10 @@ def next_steps(store: Store) -> list[str]:
 def last_log(store: Store) -> Line | None:
     """The newest session log."""
     try:
-        with open(os.path.join(store.memory, "sessions.jsonl"), "rb") as file:
+        with open(os.path.join(store.memory, "sessions.jsonl"), "rb", opener=plain_file) as file:
             file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
             tail = b"\n".join(file.read().splitlines()[-20:]).decode("utf-8", "replace")
-    except FileNotFoundError:
+    except OSError:
         return None
     from decisis.store.log import parse_log
 

@@ -12,6 +12,7 @@ import sys
 import zlib
 
 from decisis.store.files import replace_bytes
+from decisis.store.places import link_out, plain_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -88,7 +89,7 @@ class Blobs:
     def raw(self, name: Any) -> bytes | None:
         """None if it is not there, and empty if it cannot be unpacked."""
         try:
-            with open(loose_path(self.store, name), "rb") as file:
+            with open(loose_path(self.store, name), "rb", opener=plain_file) as file:
                 return unpacked(file.read())
         except zlib.error:
             return b""
@@ -97,10 +98,10 @@ class Blobs:
 
     @property
     def pack(self) -> Pack | None:
-        if self._pack is None and os.path.exists(pack_path(self.store)):
+        if self._pack is None and os.path.isfile(path := pack_path(self.store)) and not link_out(path):
             from decisis.store.pack import Pack
 
-            self._pack = Pack(pack_path(self.store))
+            self._pack = Pack(path)
         return self._pack
 
 
@@ -119,8 +120,8 @@ def pack_path(store: Store) -> str:
 def loose_blobs(store: Store) -> Iterator[tuple[str, os.DirEntry[str]]]:
     """Each file that holds a blob, or a write of one that never finished, with its name."""
     top = os.path.join(store.private, "blobs")
-    for folder in list(os.scandir(top)) if os.path.isdir(top) else ():
-        for entry in list(os.scandir(folder)) if folder.is_dir() else ():
+    for folder in list(os.scandir(top)) if os.path.isdir(top) and not link_out(top) else ():
+        for entry in list(os.scandir(folder)) if folder.is_dir(follow_symlinks=False) else ():
             yield folder.name + entry.name, entry
 
 
@@ -133,7 +134,7 @@ def _key(store: Store) -> bytes:
     path = os.path.join(store.private, "blobs", "key")
     if not os.path.exists(path):
         change_key(store)
-    with open(path, "rb") as file:
+    with open(path, "rb", opener=plain_file) as file:
         return file.read() or os.urandom(32)
 
 

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from decisis.store.errors import Busy
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from decisis.store.project import Store
 
 
 def record_failure(store: Store, message: str, detail: str = "") -> None:
-    from decisis.store.ledger import Actor, Ledger
+    from decisis.store.ledger import Actor, Drafts
+    from decisis.store.waiting import hand_in, note_gap
 
     try:
-        with Ledger(store, patience=0.3) as ledger:
-            ledger.append(
-                "failure", Actor("hook"), {"outcome": "not evaluated"}, {"message": message, "detail": detail}
-            )
-    except (OSError, Busy):
-        return  # there is nowhere left to write it
+        drafts = Drafts(store)
+        drafts.append("failure", Actor("hook"), {"outcome": "not evaluated"}, {"message": message, "detail": detail})
+        hand_in(drafts)
+    except OSError:
+        note_gap(store)

@@ -2,23 +2,30 @@
 
 from __future__ import annotations
 
+import errno
 import json
 import os
 import sys
 import time
+import zlib
 
-from decisis.store.errors import Busy, Invalid
+from decisis.store.errors import Busy, Invalid, Misplaced
+from decisis.store.patience import pause
+from decisis.store.places import CACHE, link_out, misfit, not_a_file, plain_file, project_around, require_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Self
 
 MAX_FILE_BYTES = 2_000_000
+MAX_MEMORY_BYTES = 500_000_000  # of a log, or another file that is rewritten whole
+_SUM = b'{"crc":'
+_SEALED = 1_000_000_000  # a modification time, in 2001
 
 
 def read_source(path: str) -> str | None:
-    """A project file's text with `\\n` line ends, or None where there is no such regular file."""
-    if not os.path.isfile(path):
+    """A project file's text with `\\n` line ends, or None where there is no such regular file inside the project."""
+    if not os.path.isfile(path) or link_out(path):
         return None
     if os.path.getsize(path) > MAX_FILE_BYTES:
         raise Invalid(f"{path} is larger than {MAX_FILE_BYTES:,} bytes, the most that decisis reads.")
@@ -26,13 +33,24 @@ def read_source(path: str) -> str | None:
         return file.read()
 
 
+def read_target(path: str) -> str | None:
+    """As `read_source`, through any link: an agent's edit belongs to the project in which it lands."""
+    return read_source(os.path.realpath(path) if link_out(path) else path)
+
+
 def read_exact(path: str) -> str | None:
     """Text that `replace_text` writes back byte for byte, or None where the file is missing."""
     try:
-        with open(path, encoding="utf-8", errors="surrogateescape", newline="") as file:
+        with open(path, encoding="utf-8", errors="surrogateescape", newline="", opener=plain_file) as file:
+            if os.fstat(file.fileno()).st_size > MAX_MEMORY_BYTES:
+                raise Invalid(f"{path} is larger than {MAX_MEMORY_BYTES:,} bytes, the most that decisis reads.")
             return file.read()
     except FileNotFoundError:
         return None
+    except Misplaced:
+        if os.path.isdir(path) and not link_out(path):
+            raise
+        return None  # a write in its place is refused, and doctor names it
 
 
 def replace_text(path: str, text: str, *, durable: bool = True) -> None:
@@ -40,11 +58,34 @@ def replace_text(path: str, text: str, *, durable: bool = True) -> None:
 
 
 def replace_bytes(path: str, data: bytes, *, durable: bool = True) -> None:
-    """Swap in new content at once, through a link and keeping the file's mode."""
-    if os.path.islink(path):
-        path = os.path.realpath(path)
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    temporary = f"{path}.{os.urandom(4).hex()}.tmp"
+    """Swap in new content at once, through a link inside the project and keeping the file's mode."""
+    require_inside(path)
+    target = os.path.realpath(path) if os.path.islink(path) else os.fspath(path)
+    if os.path.lexists(target) and not os.path.isfile(target):
+        raise not_a_file(path)
+    folder = os.path.dirname(target)
+    os.makedirs(folder, exist_ok=True)
+    try:
+        try:
+            _swap(_workbench(folder), target, data, durable)
+        except OSError as error:
+            if error.errno not in (errno.EXDEV, errno.EACCES, errno.EROFS, errno.ENOENT, errno.ENOSPC):
+                raise
+            _swap(folder, target, data, durable)  # the cache is on another disk, is not ours, or has just gone
+    except OSError as error:
+        error.filename = path
+        raise
+
+
+def _workbench(folder: str) -> str:
+    """Where a temporary file goes: one that a killed process leaves must not be among the files that git sees."""
+    hidden = f"{os.sep}{CACHE}" in folder or f"{os.sep}.git{os.sep}" in folder
+    root = None if hidden else project_around(folder)
+    return os.path.join(root, CACHE) if root and not misfit(os.path.join(root, CACHE)) else folder
+
+
+def _swap(folder: str, path: str, data: bytes, durable: bool) -> None:
+    temporary = os.path.join(folder, f"{os.path.basename(path)[-100:]}.{os.urandom(4).hex()}.tmp")
     try:
         with open(temporary, "wb") as file:
             file.write(data)
@@ -53,35 +94,66 @@ def replace_bytes(path: str, data: bytes, *, durable: bool = True) -> None:
                 os.fsync(file.fileno())
         if os.path.exists(path):
             os.chmod(temporary, os.stat(path).st_mode)
-        os.replace(temporary, path)
+        replace_file(temporary, path)
     finally:
         if os.path.exists(temporary):
             os.unlink(temporary)
 
 
+def replace_file(temporary: str, path: str) -> None:
+    """Windows refuses for as long as a reader has the file open."""
+    deadline = time.monotonic() + 0.2
+    while True:
+        try:
+            return os.replace(temporary, path)
+        except PermissionError:
+            if sys.platform != "win32" or time.monotonic() > deadline or not pause():
+                raise
+
+
 def read_cached(path: str) -> dict[str, Any]:
     """A JSON object that can be rebuilt, so that a missing or broken file reads as empty."""
     try:
-        with open(path, "rb") as file:
-            value = json.loads(file.read())
-    except (OSError, ValueError):
+        with open(path, "rb", opener=plain_file) as file:
+            data = file.read()
+        value = json.loads(data)
+    except (OSError, ValueError, RecursionError):
         return {}
-    return value if isinstance(value, dict) else {}
+    if not isinstance(value, dict):
+        return {}
+    # A flipped bit can leave valid JSON that says something else.
+    return {} if data.startswith(_SUM) and value.pop("crc") != zlib.crc32(data.partition(b",")[2]) else value
 
 
 def write_cached(path: str, value: dict[str, Any]) -> None:
     """Save what can be rebuilt. A read-only folder or a full disk only costs the next caller time."""
+    rest = json.dumps(value).encode()[1:]
     try:  # noqa: SIM105 - contextlib is not loaded on the hook's path
-        replace_text(path, json.dumps(value), durable=False)
+        replace_bytes(path, b"%s%d,%s" % (_SUM, zlib.crc32(rest), rest) if value else b"{}", durable=False)
     except OSError:
         pass
+
+
+def seal(path: str) -> None:
+    """Mark a database as whole. SQLite has no checksums, but any later write, ours or not, undoes this mark."""
+    try:  # noqa: SIM105
+        os.utime(path, (_SEALED, _SEALED))
+    except OSError:
+        pass  # it will be rebuilt
+
+
+def is_sealed(path: str) -> bool:
+    try:
+        return os.stat(path).st_mtime == _SEALED
+    except OSError:
+        return False
 
 
 def stamp(path: str) -> str:
     """A value that differs whenever the file was written, replaced or removed."""
     try:
         status = os.stat(path)
-    except (FileNotFoundError, NotADirectoryError):
+    except OSError:
         return "missing"
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
 
@@ -94,17 +166,23 @@ class Appender:
         self.patience = patience
 
     def __enter__(self) -> Self:
+        require_inside(self.path)
         os.makedirs(os.path.dirname(self.path), exist_ok=True)
-        deadline = time.monotonic() + self.patience
+        deadline, size = 0.0, -1
         while True:
-            self.file = open(self.path, "a+b", buffering=0)
+            self.file = open(self.path, "a+b", buffering=0, opener=plain_file)
             # A checkout may have replaced the file while this process waited for it.
-            if _try_lock(self.file.fileno()) and _is_current(self.file.fileno(), self.path):
+            if _try_lock(self.file.fileno()) and is_current(self.file.fileno(), self.path):
                 return self
+            # While the file grows, this is a queue and not a writer that is stuck.
+            if size != (size := self.file.seek(0, os.SEEK_END)):
+                deadline = time.monotonic() + self.patience
             self.file.close()
-            if time.monotonic() > deadline:
-                raise Busy(f"Another process has locked {self.path}; let it finish or end it, then try again.")
-            time.sleep(0.003)
+            if time.monotonic() > deadline or not pause():
+                raise Busy(
+                    f"Another process has locked {self.path}; let it finish or end it "
+                    "(a suspended job keeps its locks), then try again."
+                )
 
     def __exit__(self, *_: object) -> None:
         self.file.close()
@@ -122,13 +200,37 @@ class Appender:
                 data = data[self.file.write(data) :]
             if durable:
                 os.fsync(self.file.fileno())
-        except OSError:
+        except OSError as error:
             self.file.truncate(size)
+            error.filename = self.path
             raise
 
+    def replace(self, text: str) -> None:
+        if sys.platform == "win32":  # which cannot replace a file that is open
+            self.file.truncate(0)
+            self.append([text.removesuffix("\n")] if text else [])
+        else:
+            replace_text(self.path, text)
 
-def _is_current(descriptor: int, path: str) -> bool:
-    return os.path.exists(path) and os.path.samestat(os.fstat(descriptor), os.stat(path))
+
+def is_held(path: str, seconds: float = 1.0) -> bool:
+    """Whether an Appender has the file for all of that time."""
+    deadline = time.monotonic() + seconds
+    try:
+        with open(path, "rb", opener=plain_file) as file:
+            while not _try_lock(file.fileno()):
+                if time.monotonic() > deadline or not pause():
+                    return True
+    except OSError:
+        pass
+    return False
+
+
+def is_current(descriptor: int, path: str) -> bool:
+    try:
+        return os.path.samestat(os.fstat(descriptor), os.stat(path))
+    except FileNotFoundError:
+        return False
 
 
 def _try_lock(descriptor: int) -> bool:

@@ -7,6 +7,8 @@ import os
 import sqlite3
 
 from decisis.store.errors import Invalid
+from decisis.store.files import replace_file
+from decisis.store.patience import sqlite_timeout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,7 +68,7 @@ def write_cache(store: Store, cache: Cache) -> None:
             database.commit()
         finally:
             database.close()
-        os.replace(temporary, file)
+        replace_file(temporary, file)
     except (OSError, sqlite3.OperationalError) as error:
         raise Invalid(f"{file} cannot be written ({error}); check its folder's permissions and free space.") from error
     finally:
@@ -76,7 +78,7 @@ def write_cache(store: Store, cache: Cache) -> None:
 
 def _select(file: str, query: str, *values: bytes) -> list[Any]:
     """No rows where another release wrote the file."""
-    database = sqlite3.connect(file)
+    database = sqlite3.connect(file, timeout=sqlite_timeout(1))
     try:
         if database.execute("PRAGMA user_version").fetchone()[0] not in (0, VERSION):
             return []

@@ -8,6 +8,8 @@ import os
 from decisis.store import clock
 from decisis.store.blobs import digest, is_name, make_blob, pack_path, put_blob
 from decisis.store.files import Appender, read_cached
+from decisis.store.formats import require_known, too_new, version
+from decisis.store.places import link_out, plain_file
 from decisis.store.redact import redact_all
 
 TYPE_CHECKING = False
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
 
     Event = dict[str, Any]
 
-FORMAT = 1
+FORMAT = version("event")
 SEGMENT_BYTES = 8_000_000
 GENESIS = "0" * 64
 _BATCH = 1000
@@ -152,10 +154,13 @@ class Ledger(Drafts):
     def _resume(self) -> None:
         paths = segments(self.store)
         self._segment = paths[-1] if paths else ""
-        torn = _drop_torn_line(self._segment) if paths else 0
         last = next(filter(None, map(last_event, reversed(paths))), None)
+        # A later release's events are the last, since this one adds none after them.
+        for record in (noted := read_cached(head_path(self.store)), last):
+            require_known("event", record, "The ledger")
+        torn = _drop_torn_line(self._segment) if paths else 0
         # Going on from the noted head leaves a cut or rewritten tail in plain sight.
-        heads = [noted_head(self.store), (last["seq"], last["hash"]) if last else self.head]
+        heads = [_head_in(noted), (last["seq"], last["hash"]) if last else self.head]
         self.head = max(heads, key=lambda head: head[0])
         if os.path.isdir(waiting_folder(self.store)):
             from decisis.store.waiting import take_in
@@ -171,8 +176,8 @@ def event_hash(event: Event) -> str:
 
 def segments(store: Store) -> list[str]:
     folder = os.path.join(store.private, "ledger")
-    names = os.listdir(folder) if os.path.isdir(folder) else []
-    return [os.path.join(folder, name) for name in sorted(names) if name.endswith(".jsonl")]
+    entries = list(os.scandir(folder)) if os.path.isdir(folder) and not link_out(folder) else []
+    return sorted(own.path for own in entries if own.name.endswith(".jsonl") and own.is_file(follow_symlinks=False))
 
 
 def read_events(
@@ -192,7 +197,7 @@ def read_events(
                 place[name] += len(line)
                 if not kinds or _kind(line) in kinds:
                     event = parse_event(line)
-                    if event and (not kinds or event["kind"] in kinds):
+                    if event and (not kinds or event["kind"] in kinds) and not too_new("event", event, name):
                         yield event
 
 
@@ -236,14 +241,17 @@ def head_path(store: Store) -> str:
 
 def noted_head(store: Store) -> tuple[int, str]:
     """The seq and hash of the last event that was acknowledged."""
-    noted = read_cached(head_path(store))
+    return _head_in(read_cached(head_path(store)))
+
+
+def _head_in(noted: dict[str, Any]) -> tuple[int, str]:
     return (noted["seq"], noted["hash"]) if isinstance(noted.get("seq"), int) and "hash" in noted else (0, GENESIS)
 
 
 def _note_head(store: Store, seq: int, hashed: str) -> None:
     try:
         # Written in place, at one length: a rename over a file makes some file systems wait for the disk.
-        with open(head_path(store), "r+b" if os.path.exists(head_path(store)) else "wb") as file:
+        with open(head_path(store), "r+b" if os.path.exists(head_path(store)) else "wb", opener=plain_file) as file:
             file.write(_COMPACT({"v": FORMAT, "seq": seq, "hash": hashed}).encode().ljust(127) + b"\n")
     except OSError:
         pass  # a head that lags vouches for less, and the event is safe

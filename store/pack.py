@@ -9,6 +9,8 @@ import zlib
 
 from decisis.store.blobs import unpacked
 from decisis.store.delta import Base, patched
+from decisis.store.patience import sqlite_timeout
+from decisis.store.places import require_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +38,7 @@ class Pack:
     """Each write is one short transaction, so that a reader never waits for long."""
 
     def __init__(self, path: str) -> None:
-        self.db = sqlite3.connect(path, timeout=30, check_same_thread=False)
+        self.db = sqlite3.connect(path, timeout=sqlite_timeout(10), check_same_thread=False)
 
     def close(self) -> None:
         self.db.close()
@@ -88,6 +90,7 @@ class Writing:
         self.path = path
 
     def __enter__(self) -> Pack:
+        require_inside(self.path)
         os.makedirs(os.path.dirname(self.path), exist_ok=True)
         self._pack = Pack(self.path)
         try:

@@ -8,14 +8,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from decisis.store import clock, log
+from decisis.store.attributes import ensure_union
 from decisis.store.errors import Invalid, NotFound
-from decisis.store.files import Appender
 from decisis.store.fold import fold
+from decisis.store.formats import refuse_newer
 from decisis.store.index import storable
 from decisis.store.ledger import Actor
 from decisis.store.origin import new_id, origin
 from decisis.store.project import Store
 from decisis.store.redact import redact_all
+from decisis.store.tracked import TrackedLog
 from decisis.store.writer import MAX_RECORD_CHARACTERS
 
 Record = dict[str, Any]
@@ -34,6 +36,7 @@ class Records:
     def __init__(self, store: Store, name: str) -> None:
         self.store = store
         self.path = os.path.join(store.memory if name in SHARED else store.private, f"{name}.jsonl")
+        self._shared = name in SHARED
         self._prefix, self._noun = (SHARED | PRIVATE)[name]
         self._staged: list[Record] = []
         self._actor = Actor("")
@@ -44,7 +47,9 @@ class Records:
 
     def all(self) -> list[Record]:
         """Oldest first."""
-        return [record.public() for record, _ in fold(log.read_log(self.path)[0])]
+        lines, problems = log.read_log(self.path)
+        refuse_newer(problems)
+        return [record.public() for record, _ in fold(lines)]
 
     def get(self, name: str) -> Record:
         """By id, or by a prefix that only one id has."""
@@ -60,12 +65,13 @@ class Records:
     @contextlib.contextmanager
     def writing(self, actor: Actor) -> Iterator[Records]:
         """Holds the log's lock. What `add` and `amend` staged is on disk when the block ends, or none of it is."""
-        if os.path.islink(self.path) and self.store.relative(self.path) is None:
-            raise Invalid(f"{self.path} is a link that leads out of the project; replace it with the file itself.")
-        with Appender(self.path) as file:
+        with TrackedLog(self.store, self.path) as file:
+            refuse_newer(self.problems)
             self._staged, self._actor = [], actor
             yield self
             if self._staged:
+                if self._shared:
+                    ensure_union(self.store)
                 file.append([storable(log.dump(line)) for line in self._staged])
 
     def add(self, fields: Record) -> Record:
@@ -79,7 +85,7 @@ class Records:
     def _stage(self, line: Record) -> Record:
         if len(log.dump(line)) > MAX_RECORD_CHARACTERS:
             raise Invalid(f"A {self._noun} may hold {MAX_RECORD_CHARACTERS:,} characters; shorten it.")
-        self._staged.append(redact_all(line))
+        self._staged.append({**redact_all(line), "_decisis": log.FORMAT})
         return {key: value for key, value in self._staged[-1].items() if not key.startswith("_")}
 
 

@@ -34,7 +34,7 @@ class Session:
             self._file.file.seek(0)
             self._saved = self._file.file.read().decode() or "{}"
             self.notes = dict(json.loads(self._saved))
-        except (OSError, ValueError, TypeError, Busy):
+        except (OSError, ValueError, TypeError, RecursionError, Busy):
             pass  # without notes the agent may hear something twice, which is no reason to stop guarding
         return self
 

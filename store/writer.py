@@ -10,17 +10,20 @@ from typing import TYPE_CHECKING, Any
 
 from decisis.store import log
 from decisis.store.agents_md import update_agents_md
+from decisis.store.attributes import ensure_union
 from decisis.store.decision import Decision
 from decisis.store.errors import Busy, Invalid
-from decisis.store.files import Appender, read_exact, replace_text
+from decisis.store.files import read_exact, replace_text
 from decisis.store.fold import fold_record
 from decisis.store.index import Index, storable
-from decisis.store.indexer import open_index, refresh
-from decisis.store.ledger import Actor, Ledger
+from decisis.store.indexer import open_index, rebuild, refresh
+from decisis.store.ledger import Actor, Drafts, Ledger
 from decisis.store.origin import new_id, origin
 from decisis.store.project import Store
+from decisis.store.readable import readable
 from decisis.store.redact import redact_all
-from decisis.store.settings import FORMAT, Settings
+from decisis.store.tracked import TrackedLog
+from decisis.store.waiting import hand_in, note_gap
 
 if TYPE_CHECKING:
     from decisis.store.log import Line
@@ -102,11 +105,8 @@ class Writer:
 @contextlib.contextmanager
 def writing(store: Store, actor: Actor) -> Iterator[Writer]:
     """Everything staged in the block is on disk when it ends, or none of it is."""
-    if Settings(store).format > FORMAT:
-        raise Invalid("A newer decisis wrote this project's memory; upgrade decisis before changing it.")
-    if os.path.islink(store.log) and store.relative(store.log) is None:
-        raise Invalid(f"{store.log} is a link that leads out of the project; replace it with the file itself.")
-    with Appender(store.log) as file, open_index(store) as index:
+    readable(store)
+    with TrackedLog(store, store.log) as file, open_index(store) as index:
         writer = Writer(index, actor)
         yield writer
         if not (writer.lines or writer.files):
@@ -118,17 +118,33 @@ def writing(store: Store, actor: Actor) -> Iterator[Writer]:
             else:
                 replace_text(store.absolute(path), text)
         if writer.lines:
+            ensure_union(store)
             file.append([log.dump(line) for line in writer.lines])
         # The records are safe. A failure from here on must not read as a failed write: `sync` makes up for it.
-        with contextlib.suppress(OSError):
+        try:
+            _chronicle(writer)
+        except OSError:
+            note_gap(store)
+        with contextlib.suppress(OSError, Invalid):
             refresh(index, list(writer.records.values()))
-            with open_index(store) if writer.files else contextlib.nullcontext(index) as current:
+            if disturbed := file.disturbed:  # the index now claims to hold lines that it has never seen
+                rebuild(store).close()
+            with open_index(store) if writer.files or disturbed else contextlib.nullcontext(index) as current:
                 update_agents_md(current)
-        with contextlib.suppress(OSError, Busy), Ledger(store) as ledger:
-            if writer.lines:
-                ledger.append("decision", actor, {"decisions": list(writer.records)[:50]}, {"lines": writer.lines})
-            for data, content in writer.adr_events:
-                ledger.append("adr", actor, data, content)
+
+
+def _chronicle(writer: Writer) -> None:
+    """Other writers queue behind this one, so a held ledger is not waited for long."""
+    drafts = Drafts(writer.index.store)
+    if writer.lines:
+        drafts.append("decision", writer.actor, {"decisions": list(writer.records)[:50]}, {"lines": writer.lines})
+    for data, content in writer.adr_events:
+        drafts.append("adr", writer.actor, data, content)
+    try:
+        with Ledger(drafts.store, patience=3) as ledger:
+            ledger.extend(drafts.events)
+    except Busy:
+        hand_in(drafts)
 
 
 def _within_limit(fields: dict[str, Any]) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import sqlite3
 from decisis.store.errors import Invalid
 from decisis.store.files import stamp
 from decisis.store.graph.place import FILE, language
+from decisis.store.patience import sqlite_timeout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ def blast_findings(
     stop = _threshold("CODEVIRA_BLAST_RADIUS_THRESHOLD", 5, problems)
     warn = min(stop, _threshold("CODEVIRA_BLAST_RADIUS_WARN_THRESHOLD", 3, problems))
     try:
-        db = sqlite3.connect(path if os.path.isfile(path) else ":memory:", timeout=0.3)
+        db = sqlite3.connect(path if os.path.isfile(path) else ":memory:", timeout=sqlite_timeout(0.3))
         try:
             db.executescript("" if os.path.isfile(path) else _NO_GRAPH)
             touched = {edit: names for edit in changed if (names := _touched(index.store, db, edit))}

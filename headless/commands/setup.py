@@ -15,7 +15,7 @@ from decisis.headless.setup.reset import delete, reset_memory
 from decisis.store.agents_md import update_agents_md
 from decisis.store.errors import Invalid
 from decisis.store.indexer import open_index
-from decisis.store.project import Store, find_store
+from decisis.store.project import CACHE, Store, find_store
 
 _yes = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 _dry_run = click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
@@ -85,9 +85,10 @@ def uninstall(yes: bool, as_json: bool) -> None:
 def clean(ghosts: bool, yes: bool, dry_run: bool, as_json: bool) -> None:
     """Delete this project's cache, which is rebuilt when next needed."""
     if not ghosts:
-        cache = here().cache
-        if not dry_run:
-            delete(cache)
+        store = here()
+        cache = store.absolute(CACHE)
+        for folder in () if dry_run else (cache, store.cache):  # they differ where the first was set aside
+            delete(folder)
         done = f"{'Would delete' if dry_run else 'Deleted'} {cache}."
         click.echo(json.dumps({"cache": cache, "dry_run": dry_run}) if as_json else done)
         return

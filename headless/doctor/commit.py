@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from decisis.headless.doctor.supply import supply_checks
 from decisis.headless.doctor.text import finding_lines
@@ -10,6 +11,7 @@ from decisis.insight.doctor.checks import CHECKS, examine
 from decisis.insight.doctor.exam import Exam
 from decisis.insight.doctor.findings import ERROR, INFO, WARNING, Finding
 from decisis.store.blobs import digest
+from decisis.store.formats import Newer
 from decisis.store.indexer import open_index
 from decisis.store.project import Store
 
@@ -21,8 +23,9 @@ _MOST = 5
 def before_commit(store: Store, tell: Callable[[str], None]) -> bool:
     """Whether the commit may go on."""
     supply_checks()
-    with open_index(store):  # a stale one is the hook's to refresh, and nothing to tell a person about
-        report = examine(store, committing=True, only=[name for name in CHECKS if name not in _SAID_BY_CHECK])
+    with suppress(Newer):  # a stale index is the hook's to refresh, and nothing to tell a person about
+        open_index(store).db.close()
+    report = examine(store, committing=True, only=[name for name in CHECKS if name not in _SAID_BY_CHECK])
     exam, failures, warnings = Exam(store), report.findings(ERROR), report.findings(WARNING)
     told = set(exam.recall("told").get("marks", []))
     exam.keep("told", {"marks": [_mark(*pair) for pair in warnings]})

@@ -14,8 +14,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from decisis.headless.setup.program import is_hook_command
-from decisis.store.files import replace_text
+from decisis.store.files import read_cached, replace_text, stamp, write_cached
 from decisis.store.options import PERSIST_CONFIG
+from decisis.store.places import link_out
 from decisis.store.project import CACHE, MEMORY, Store
 from decisis.store.words import shorten
 
@@ -37,7 +38,12 @@ def words_of(command: str) -> list[str]:
     if not is_hook_command(command):
         return []
     bare = re.sub(r"^try \{ & |(?: 2>/dev/null)?(?: \|\| true|(?:; exit \S+)? \} catch .*)?$", "", command)
-    return shlex.split(bare)
+    try:
+        words = shlex.split(bare)
+    except ValueError:
+        return []
+    # The pattern and shlex read an escaped quote differently, which could smuggle in a word.
+    return words if words[1:2] == ["hook"] or words[1:5] == ["-P", "-m", "decisis", "hook"] else []
 
 
 def program_of(command: str) -> tuple[str, ...]:
@@ -62,19 +68,21 @@ def _project(store: Store) -> Iterator[str]:
         for folder in (".git", CACHE, os.path.dirname(PERSIST_CONFIG)):
             os.mkdir(os.path.join(root, folder))
         replace_text(os.path.join(root, MEMORY, "decisions.jsonl"), json.dumps(_LOCK) + "\n", durable=False)
-        for name in ("enforcement.yaml", "decisis.toml"):
-            _lend(os.path.join(store.memory, name), os.path.join(root, MEMORY, name))
-        _lend(store.absolute(PERSIST_CONFIG), os.path.join(root, PERSIST_CONFIG))
-        # A link has its target's stamp, so the parsed settings hold there too, and the hook need not load YAML.
-        for name in os.listdir(store.cache) if os.path.isdir(store.cache) else ():
-            if re.fullmatch(r"settings-\d+\.json", name):
-                shutil.copyfile(os.path.join(store.cache, name), os.path.join(root, CACHE, name))
+        _lend_settings(store, root)
         yield root
 
 
-def _lend(source: str, target: str) -> None:
-    if os.path.isfile(source):
-        (shutil.copyfile if os.name == "nt" else os.symlink)(source, target)
+def _lend_settings(store: Store, root: str) -> None:
+    """With what was parsed from them, so that the hook need not load YAML."""
+    lent = {f"{MEMORY}/{name}": os.path.join(store.memory, name) for name in ("enforcement.yaml", "decisis.toml")}
+    stamps = {}
+    for name, source in {**lent, PERSIST_CONFIG: store.absolute(PERSIST_CONFIG)}.items():
+        if os.path.isfile(source) and not link_out(source):
+            stamps[stamp(source)] = stamp(shutil.copyfile(source, os.path.join(root, name)))
+    for name in os.listdir(store.cache) if os.path.isdir(store.cache) else ():
+        if re.fullmatch(r"settings-\d+\.json", name) and (values := read_cached(os.path.join(store.cache, name))):
+            values["stamps"] = [stamps.get(own, own) for own in values.get("stamps", [])]
+            write_cached(os.path.join(root, CACHE, name), values)
 
 
 def _start(

@@ -7,15 +7,20 @@ from collections.abc import Iterator
 from typing import Any
 
 from decisis.insight.doctor.exam import Exam
-from decisis.insight.doctor.findings import ERROR, INFO, Finding, Fix
+from decisis.insight.doctor.findings import ERROR, INFO, WARNING, Finding, Fix
 from decisis.store.anchors import read_anchors
 from decisis.store.ledger import event_hash, noted_head, parse_event, segments
+from decisis.store.waiting import waiting
+from decisis.store.words import counted
 
 
 def ledger(exam: Exam) -> Iterator[Finding]:
     store = exam.store
     # Read before the chain, so that events appended meanwhile do not look cut off.
     vouched = [noted_head(store), *((anchor["seq"], anchor["hash"]) for anchor in read_anchors(store))]
+    if unwritten := len(waiting(store, "gap")):
+        lost = f"{counted(unwritten, 'call')} could not be recorded, for a full disk or a held lock."
+        yield Finding(WARNING, f"{lost} The next event notes the gap.", fix=Fix("decisis validate"))
     paths, kept, data = segments(store), exam.recall("ledger"), b""
     if paths:
         with open(paths[-1], "rb") as file:

@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterable, Iterator
 
 from decisis.insight.doctor.exam import Exam, Progress
 from decisis.insight.doctor.findings import ERROR, PAUSE, WARNING, Finding, Fix, NotEvaluated, Report, Result
-from decisis.store.errors import DecisisError
+from decisis.store.errors import DecisisError, explained
+from decisis.store.formats import Newer, is_refusal
 from decisis.store.ledger import Actor
 from decisis.store.project import Store
+from decisis.store.readable import refusals
 
 Check = Callable[[Exam], Iterable[Finding]]
 
@@ -65,6 +67,8 @@ def examine(
     exam = Exam(store, progress, committing=committing)
     runs = [_run(exam, result) for result in results.values()]
     with exam.closing:
+        if refusal := _refusal(exam):
+            return _halted(store.root, _too_new(exam, refusal), "A newer decisis wrote this memory.")
         for number, (name, run) in enumerate(zip(results, runs, strict=True), 1):
             progress(f"Checking {number} of {len(results)}: {name}")
             next(run, None)
@@ -78,11 +82,30 @@ def examine(
 
 def unbound(folder: str) -> Report:
     """The report on a folder that has no memory."""
+    finding = Finding(ERROR, f"{folder} has no decisis memory.", fix=Fix("decisis init"))
+    return _halted(folder, finding, "There is no memory to check.")
+
+
+def _halted(folder: str, finding: Finding, reason: str) -> Report:
     results = [Result(name, title) for name, (title, _) in CHECKS.items()]
-    results[0].findings.append(Finding(ERROR, f"{folder} has no decisis memory.", fix=Fix("decisis init")))
+    results[0].findings.append(finding)
     for result in results[1:]:
-        result.reason = "There is no memory to check."
+        result.reason = reason
     return Report(folder, results)
+
+
+def _refusal(exam: Exam) -> str:
+    try:
+        return next(filter(is_refusal, [*refusals(exam.store), *exam.index.problems]), "")
+    except Newer as error:
+        return str(error)
+    except Exception:  # noqa: BLE001 - the checks will meet the same fault, and report it
+        return ""
+
+
+def _too_new(exam: Exam, refusal: str) -> Finding:
+    """It stops no commit, since a teammate's upgrade is no fault of the change."""
+    return Finding(WARNING if exam.committing else ERROR, refusal, fix=Fix("pipx upgrade decisis"))
 
 
 def last_count(store: Store) -> int:
@@ -123,7 +146,7 @@ def _applied(fix: Fix, actor: Actor) -> str:
         if fix.apply:
             fix.apply(actor)
     except (DecisisError, OSError) as error:
-        return str(error)
+        return explained(error)
     return ""
 
 
@@ -137,8 +160,11 @@ def _run(exam: Exam, result: Result) -> Iterator[None]:
                 result.findings.append(finding)
     except NotEvaluated as reason:
         result.reason = str(reason)
+    except Newer as error:
+        result.findings.append(_too_new(exam, str(error)))
+        result.reason = str(error)
     except Exception as error:  # noqa: BLE001 - the other checks must still be heard
-        cause = str(error) if isinstance(error, DecisisError | OSError) else f"{type(error).__name__}: {error}"
+        cause = explained(error) if isinstance(error, DecisisError | OSError) else f"{type(error).__name__}: {error}"
         broke = Finding(WARNING, f"This check broke off: {cause}", fix=Fix("decisis clean && decisis doctor"))
         result.findings.append(broke)
         result.reason = broke.message

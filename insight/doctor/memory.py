@@ -2,39 +2,35 @@
 
 from __future__ import annotations
 
+import glob
 import json
 import os
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
+from decisis.insight.doctor import storage
 from decisis.insight.doctor.exam import Exam
-from decisis.insight.doctor.findings import ERROR, INFO, WARNING, Finding, Fix, NotEvaluated
+from decisis.insight.doctor.findings import ERROR, INFO, WARNING, Finding, Fix, NotEvaluated, word
 from decisis.store.agents_md import BLOCK, has_codevira_block, lists_decisions, render_block
-from decisis.store.files import Appender, read_exact, read_source, replace_text
+from decisis.store.files import read_exact, read_source, stamp
 from decisis.store.index import FILE, open_fresh
+from decisis.store.log import read_log
+from decisis.store.markers import settle_log
 from decisis.store.options import OPTIONS, PERSIST_CONFIG
+from decisis.store.places import link_out
 from decisis.store.project import MEMORY, Store
-from decisis.store.settings import FORMAT
 
 _SETTINGS = ("enforcement.yaml", "decisis.toml")
+_LESSER_LOGS = "sessions skills reflections pending_conflicts learned_rules working preferences".split()
 _PERSIST_NEEDS = "version templateVersion aiTools docsDir featuresDir modulesDir adrDir".split()
 _PERSIST_ALSO_TAKES = ("memoryProfile", "mode", "writePolicy")
-_MARKER = r"(?m)^(?:<{7}|\|{7}|={7}|>{7})(?: [^\n]*)?\r?(?:\n|\Z)"
 
 
 def project(exam: Exam) -> Iterator[Finding]:
     store = exam.store
-    if exam.settings.format > FORMAT:
-        newer = f"A newer decisis wrote this memory (format {exam.settings.format}), and this one cannot change it."
-        yield Finding(ERROR, newer, exam.in_memory("decisis.toml"), fix=Fix("pipx upgrade decisis"))
-    if os.path.islink(store.log) and store.relative(store.log) is None:
-        outside = "The log is a link that leads out of the project; replace it with the file itself."
-        yield Finding(ERROR, outside, exam.in_memory("decisions.jsonl"))
-    elif os.path.exists(store.log) and not os.access(store.log, os.W_OK):
-        yield Finding(
-            WARNING, "The log is read-only, so no decision can be recorded.", fix=Fix(f"chmod -R u+w {MEMORY}")
-        )
+    yield from (finding for part in (storage.misplaced, storage.unwritable, storage.held) for finding in part(exam))
     if store.checkout and not store.git_common:
         moved = "This worktree's link to its repository is broken, so git and the ledger cannot be reached."
         yield Finding(WARNING, moved, fix=Fix("git worktree repair"))
@@ -66,16 +62,42 @@ def log(exam: Exam) -> Iterator[Finding]:
         fix = None
         if "conflict marker" in problem:
             effect = "Delete the conflict markers from the log, and keep the lines of both sides."
-            fix = Fix("decisis doctor --fix", effect, lambda _: _drop_markers(store), safe=True)
+            fix = Fix("decisis doctor --fix", effect, lambda _: settle_log(store.log), safe=True)
         elif "is missing" in problem:
             effect = "Bring back the decisions that the ledger holds."
             fix = Fix("decisis sync --restore", effect, lambda _: _restore(store), safe=True)
         elif not problem.startswith("decisions.jsonl"):
             continue  # an ADR's, which `syntax` reports
         yield Finding(ERROR, problem, path, line_in(problem), fix)
+    yield from _half_replaced(exam)
+    for folder in (store.memory, store.private):
+        for file in sorted(glob.glob(os.path.join(glob.escape(folder), "*.jsonl"))):
+            name = os.path.basename(file)
+            if name.removesuffix(".jsonl") in _LESSER_LOGS and os.path.isfile(file) and not link_out(file):
+                problems = exam.remembered(name, stamp(file), partial(_problems, file))
+                shown = store.relative(file) or file
+                yield from (Finding(WARNING, problem, shown, line_in(problem)) for problem in problems)
+
+
+def _problems(path: str) -> list[str]:
+    return read_log(path)[1][:10]
+
+
+def _half_replaced(exam: Exam) -> Iterator[Finding]:
+    """Replacing a decision writes two lines, and a crash can leave only the first."""
+    query = "SELECT id, json_extract(fields, '$.supersedes') AS old FROM decisions WHERE active AND source = '' AND old"
+    pairs = exam.remembered(
+        "replaced",
+        stamp(exam.store.log),
+        lambda: exam.index.rows(f"{query} IN (SELECT id FROM decisions WHERE active AND source = '')"),
+    )
+    for new, old in pairs:
+        both = f"{new} says that it replaces {old}, but that was never recorded, so both are in force."
+        yield Finding(WARNING, both, fix=Fix(f"decisis outdate {word(old)}"), record=("decision", old))
 
 
 def index(exam: Exam) -> Iterator[Finding]:
+    yield from storage.databases(exam)
     if not os.path.exists(os.path.join(exam.store.cache, FILE)):
         raise NotEvaluated("There is no index yet; the next command that searches builds it.")
     db = open_fresh(exam.store)
@@ -90,7 +112,9 @@ def agents_md(exam: Exam) -> Iterator[Finding]:
     store = exam.store
     if exam.settings.agents_md == "off":
         raise NotEvaluated('agents_md is "off" in decisis.toml.')
-    text = (read_exact(store.absolute("AGENTS.md")) or "").replace("\r\n", "\n")
+    if link_out(path := store.absolute("AGENTS.md")) or (os.path.lexists(path) and not os.path.isfile(path)):
+        raise NotEvaluated("AGENTS.md is no file of the project.")
+    text = (read_exact(path) or "").replace("\r\n", "\n")
     block = BLOCK.search(text)
     line = text.count("\n", 0, block.start()) + 1 if block else 0
     if has_codevira_block(store):
@@ -152,12 +176,6 @@ def _odd_keys(exam: Exam, own: str) -> list[tuple[str, str, int]]:
         if path != own and keys and (lacking := [key for key in _PERSIST_NEEDS if key not in keys]):
             found.append((f"Persist OS also requires {', '.join(lacking)} here.", path, 1))
     return found
-
-
-def _drop_markers(store: Store) -> None:
-    """The log folds to one state in any order, so keeping both sides settles any conflict."""
-    with Appender(store.log):
-        replace_text(store.log, re.sub(_MARKER, "", read_exact(store.log) or ""))
 
 
 def _restore(store: Store) -> None:

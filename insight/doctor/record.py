@@ -15,7 +15,8 @@ from decisis.insight.questions.evidence import Evidence
 from decisis.insight.questions.sessions import latest_sessions
 from decisis.store.errors import Invalid
 from decisis.store.events import Events
-from decisis.store.files import read_cached, replace_text
+from decisis.store.files import replace_text
+from decisis.store.formats import marked, read_known
 from decisis.store.ledger import Actor, segments
 from decisis.store.project import Store
 from decisis.store.roadmap import FILE, read_roadmap
@@ -25,7 +26,7 @@ _MOST_READ, _MOST_SHOWN = 100, 10
 
 
 def guard_failures(exam: Exam) -> Iterator[Finding]:
-    store, seen = exam.store, read_cached(_seen_file(exam.store)).get("until")
+    store, seen = exam.store, read_known("acknowledged", seen_file(exam.store)).get("until")
     if not segments(store):
         return
     with Events(store, exam.progress) as events:
@@ -46,7 +47,8 @@ def guard_failures(exam: Exam) -> Iterator[Finding]:
 def acknowledge_failures(store: Store, until: str, actor: Actor) -> None:
     if not actor.person:
         raise Invalid("Only a person may do this; ask the developer to run `decisis doctor --acknowledge`.")
-    replace_text(_seen_file(store), json.dumps({"v": 1, "until": until}))
+    read_known("acknowledged", seen_file(store))
+    replace_text(seen_file(store), json.dumps(marked("acknowledged", {"until": until})))
 
 
 def evidence(exam: Exam) -> Iterator[Finding]:
@@ -91,5 +93,5 @@ def roadmap(exam: Exam) -> Iterator[Finding]:
         yield Finding(INFO, f"These phases were entered after the fact, without test evidence: {some(earlier, 5)}.")
 
 
-def _seen_file(store: Store) -> str:
+def seen_file(store: Store) -> str:
     return os.path.join(store.private, "acknowledged.json")

@@ -31,7 +31,7 @@ CREATE INDEX IF NOT EXISTS users ON uses (target, name);
 """
 _OF_TEXT = ("files", "facts", "declared")
 _OF_LINKS = ("asked", "imports", "needs", "uses")
-_PATIENCE = 120  # for another process that is building the same graph
+_PATIENCE = 10  # for another process that is building the same graph; then this one builds its own
 _FEW_FILES = 50
 Rows = dict[str, list[tuple[object, ...]]]
 

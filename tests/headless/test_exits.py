@@ -48,7 +48,7 @@ def test_a_closed_pipe_is_quiet(repo, store, words):
 def test_a_full_disk(repo, store):
     with open("/dev/full", "w") as full:
         done = subprocess.run([PROGRAM, "list"], cwd=repo.root, stdout=full, stderr=subprocess.PIPE, text=True)
-    assert (done.returncode, done.stderr) == (1, "decisis: No space left on device; put that right and try again.\n")
+    assert (done.returncode, done.stderr) == (1, "decisis: No space left on device; free some space and try again.\n")
 
 
 def test_piped_output_is_plain_in_any_encoding(repo, store):

@@ -1,0 +1,58 @@
+"""Appending to a log that git may replace at the same moment, as a pull or a branch switch does."""
+
+from __future__ import annotations
+
+import os
+import time
+from typing import Self
+
+from decisis.store.files import Appender, is_current, read_exact, stamp
+from decisis.store.patience import pause
+from decisis.store.project import Store
+
+# An older `index.lock` is that of a commit whose message is being written, or of a git that died.
+_GIT_SECONDS = 3.0
+
+
+class TrackedLog(Appender):
+    """Git takes no lock on the file. It holds `index.lock` from finding a file unchanged until it has replaced it."""
+
+    def __init__(self, store: Store, path: str) -> None:
+        super().__init__(path)
+        # Git's own hooks run under that lock.
+        self._git_lock = store.git_dir and "GIT_INDEX_FILE" not in os.environ and f"{store.git_dir}/index.lock"
+        self._seen = ""
+
+    def __enter__(self) -> Self:
+        self._let_git_finish()
+        super().__enter__()
+        self._seen = stamp(self.path)
+        return self
+
+    @property
+    def disturbed(self) -> bool:
+        """Whether a program that takes no lock has changed the file since this one was taken."""
+        return self._seen != stamp(self.path)
+
+    def append(self, lines: list[str], *, durable: bool = True) -> None:
+        self._seen = "" if self.disturbed else self._seen
+        while lines:
+            super().append(lines, durable=durable)
+            self._seen = self._seen and stamp(self.path)
+            self._let_git_finish()
+            if is_current(self.file.fileno(), self.path):
+                return
+            self._seen = ""
+            self.file.close()
+            super().__enter__()
+            kept = {line.strip() for line in (read_exact(self.path) or "").split("\n")}
+            lines = [line for line in lines if line not in kept]
+
+    def _let_git_finish(self) -> None:
+        deadline = time.monotonic() + _GIT_SECONDS
+        try:
+            while self._git_lock and time.time() - os.path.getmtime(self._git_lock) < _GIT_SECONDS:
+                if time.monotonic() > deadline or not pause():
+                    return
+        except OSError:
+            return  # there is no lock
