@@ -53,7 +53,9 @@ class RoadmapPane(ListPane[Phase]):
 
     @staticmethod
     def count(store: Store) -> int:
-        return sum(phase.status == "blocked" for phase in read_roadmap(store).within("current"))
+        """Mistakes in the file, and a current phase that is blocked."""
+        found = read_roadmap(store)
+        return len(found.problems) + sum(phase.status == "blocked" for phase in found.within("current"))
 
     @staticmethod
     def watched(store: Store) -> list[str]:

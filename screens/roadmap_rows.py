@@ -6,7 +6,7 @@ from textual.content import Content
 
 from decisis.screens.sheet import Row, fact
 from decisis.screens.text import ACCENT, BAD, GOOD, MUTED, WARNING, fit, one_line, plain
-from decisis.store.roadmap import Phase
+from decisis.store.roadmap import Phase, number_of
 
 TITLES = {"upcoming": "Upcoming", "current": "Current", "deferred": "Deferred", "completed": "Done"}
 _MARKS = {"blocked": ("■ ", BAD), "in_progress": ("▶ ", ACCENT), "high": ("! ", WARNING)}
@@ -18,7 +18,7 @@ def card(phase: Phase, width: int) -> Content:
     )
     if phase.place == "completed":
         mark = ("✓ ", GOOD) if phase.tests or phase.imported else ("? ", WARNING)
-    return fit(Content.assemble(one_line(phase.number, MUTED), " ", mark or "", one_line(phase.name)), width)
+    return fit(Content.assemble(one_line(number_of(phase.fields), MUTED), " ", mark or "", one_line(phase.name)), width)
 
 
 def phase_rows(phase: Phase) -> list[Row]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from decisis.store.accents import existing_name
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -21,15 +23,14 @@ AI_TOOLS = ("claude", "codex", "cursor", "gemini", "generic")
 class Layout:
     """Get one from `Settings(store).layout`. Every path is project-relative, with `/`."""
 
-    def __init__(self, values: dict[str, Any]) -> None:
+    def __init__(self, values: dict[str, Any], root: str = "") -> None:
+        self._root = root
         self.docs: str = values.get("docs_dir", "docs")
         self.adrs: str = values.get("adr_dir") or self.in_docs("adrs")
         self.adrs_chosen = "adr_dir" in values  # if not, new records join those that the project already has
         self.features: str = values.get("features_dir") or self.in_docs("40-features")
         self.modules: str = values.get("modules_dir") or self.in_docs("30-modules")
-        self.cards = self.in_docs("context")
-        self.fences = self.in_docs("60-engineering/FENCES.md")
-        self.documents = {name: self.in_docs(path) for name, path in DOCUMENTS.items()}
+        self._names: dict[str, str] = {}
         self.has_documents: bool = values.get("documents", False)  # the project has asked for the six documents
         self.from_persist: bool = values.get("persist", False)
         self.ai_tools: list[str] = values.get("ai_tools", list(AI_TOOLS[:4]))
@@ -38,6 +39,25 @@ class Layout:
         self.pre_push_gates: list[str] = values.get("pre_push_gates", [])
         self.asks_why: bool = values.get("fence_enabled", True)
         self.prompt_hook: bool = values.get("context_hook", True)
+
+    @property
+    def cards(self) -> str:
+        return self._as_saved("context")
+
+    @property
+    def fences(self) -> str:
+        return self._as_saved("60-engineering/FENCES.md")
+
+    @property
+    def documents(self) -> dict[str, str]:
+        return {name: self._as_saved(path) for name, path in DOCUMENTS.items()}
+
+    def _as_saved(self, path: str) -> str:
+        """`fences.md` is `FENCES.md` on a teammate's Mac, and so it is here."""
+        if path not in self._names:
+            name = self.in_docs(path)
+            self._names[path] = existing_name(self._root, name) if self._root else name
+        return self._names[path]
 
     def in_docs(self, path: str) -> str:
         return path if self.docs == "." else f"{self.docs}/{path}"

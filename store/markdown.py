@@ -12,19 +12,20 @@ from functools import cache
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from decisis.store.accents import folded
+from decisis.store.adrs.page import Page
 from decisis.store.errors import Invalid, Stale
 from decisis.store.files import Appender, read_exact, replace_text
+from decisis.store.merge.markers import MARKER, UNSETTLED, marker_line
 from decisis.store.project import Store
+from decisis.store.spelling import is_device
 
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\n.*?\n(?:---|\.\.\.)[ \t]*(?=\n|\Z)", re.DOTALL)
+_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n.*?\n(?:---|\.\.\.)[ \t]*(?=\n|\Z)", re.DOTALL)
 _UNFILLED = re.compile(
     r"[\W_]*+(?:tbd|todo|pending|none|n/?a|none yet|to be (?:filled|written|decided)(?: in)?)?[\W_]*+", re.IGNORECASE
 )
-_CONFLICT = re.compile(r"^<{7}(?: .*)?\n(?s:.*?)^>{7}(?: .*)?$", re.MULTILINE)
-_MARKER = re.compile(r"^([<|=>])\1{6}(?: .*)?$", re.MULTILINE)
 _MOST_MENDED = 20  # each costs another parse
-_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ def outline(text: str, *, depth: int = 2, underlined: bool = True) -> Outline:
                 kind = _kind(token.type, within, level)
                 sections[-1].blocks.append(Block(kind, content, first, last, within.count("li")))
     sections[-1].last = len(text.removesuffix("\n").split("\n"))
-    return Outline(sections, front[0].partition("\n")[2].rpartition("\n")[0] if front else "", slips)
+    return Outline(sections, front[0].lstrip().partition("\n")[2].rpartition("\n")[0] if front else "", slips)
 
 
 def uncommented(text: str) -> str:
@@ -126,7 +127,7 @@ def slug(title: str) -> str:
     bare = "".join(c for c in unicodedata.normalize("NFKD", title) if not "\u0300" <= c <= "\u036f")
     name = re.sub(r"[\W_]+", "-", unicodedata.normalize("NFC", bare).lower()).strip("-")
     name = name.encode()[:80].decode(errors="ignore").strip("-")
-    if not name or _DEVICES.fullmatch(name):
+    if not name or is_device(name):
         raise Invalid(f"{title!r} makes no usable file name; use a few plain words.")
     return name
 
@@ -136,8 +137,11 @@ class Draft:
 
     def __init__(self, text: str | None) -> None:
         self.exists = text is not None
-        self._mark = "\ufeff" if (text or "").startswith("\ufeff") else ""
-        self.lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", (text or "").removeprefix("\ufeff"))
+        self.replace(text or "")
+
+    def replace(self, text: str) -> None:
+        self._mark = "\ufeff" if text.startswith("\ufeff") else ""
+        self.lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text.removeprefix("\ufeff"))
         self._end = "\r\n" if self.lines and self.lines[0].endswith("\r\n") else "\n"
 
     @property
@@ -176,10 +180,10 @@ def editing(store: Store, name: str, *, expected: str | None = None) -> Iterator
 def _parse(text: str, underlined: bool) -> tuple[list[Token], list[tuple[int, str]]]:
     """A merge conflict, or a code block or comment that is never closed, must not hide the rest of the file."""
     slips = []
-    if conflict := ">>>>>>>" in text and _CONFLICT.search(text):
-        slips.append((text.count("\n", 0, conflict.start()) + 1, "starts a merge conflict; settle it"))
-        text = _CONFLICT.sub(lambda found: _MARKER.sub("", found[0]), text)
     lines = text.removesuffix("\n").split("\n")
+    if conflict := marker_line(lines) and Page("", text).conflict:
+        slips.append((conflict, UNSETTLED))
+        lines = ["" if re.fullmatch(MARKER, line) else line for line in lines]
     while True:
         tokens = _parser(underlined).parse("\n".join(lines) + "\n")
         slip = next(filter(_is_unclosed, tokens), None)
@@ -210,7 +214,7 @@ def _kind(token_type: str, within: list[str], level: int) -> str:
 
 
 def _plain(title: str) -> str:
-    return " ".join(title.casefold().strip("*_: \t").replace("-", " ").split())
+    return " ".join(folded(title).strip("*_: \t").replace("-", " ").split())
 
 
 @cache

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import posixpath
-from collections.abc import Callable
+import re
+import reprlib
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from decisis.store.layout import AI_TOOLS
@@ -75,29 +77,47 @@ def checked(key: str, value: object) -> Any:
     return OPTIONS[key][1](value)
 
 
-def read_options(own: dict[str, Any], persist_text: str | None, problems: list[str]) -> dict[str, Any]:
+def read_options(
+    own: dict[str, Any], persist_text: str | None, problems: list[str], own_text: str = ""
+) -> dict[str, Any]:
     """The options that either file sets. Ours win, and one that is mistyped keeps its default."""
-    persist = _persist(persist_text, problems)
     # Other programs use that file's name too.
     theirs = {"templateVersion", *(name for name, _ in OPTIONS.values())}
+    persist, own = by_name(_persist(persist_text, problems), theirs), by_name(own, OPTIONS)
     foreign = persist_text is None or (persist and theirs.isdisjoint(persist))
     values: dict[str, Any] = {} if foreign else {"documents": True, "persist": True}
     for key, (their_key, check) in OPTIONS.items():
-        for file, document, name in ((PERSIST_CONFIG, persist, their_key), ("decisis.toml", own, key)):
+        places = (PERSIST_CONFIG, persist_text, persist, their_key), ("decisis.toml", own_text, own, key)
+        for file, text, document, name in places:
             if name and document.get(name) is not None:
                 try:
                     values[key] = check(document[name])
                 except ValueError as error:
-                    problems.append(f"{file} sets {name} to {document[name]!r}, which is ignored; use {error}.")
+                    problems.append(f"{sets(file, text or '', name, document[name])}, which is ignored; use {error}.")
     return values
+
+
+def by_name(document: dict[Any, Any], names: Iterable[str]) -> dict[Any, Any]:
+    """With these keys spelled so, whatever their letter case was."""
+    spelled = {name.lower(): name for name in names}
+    return {spelled.get(key.lower(), key) if isinstance(key, str) else key: value for key, value in document.items()}
+
+
+def sets(file: str, text: str, key: str, value: object) -> str:
+    """How a sentence about a wrong value opens."""
+    found = re.search(rf"""(?im)^[^#\n]*?(?<![\w-]){re.escape(key)}["']?\s*[:=]""", text)
+    line = text.count("\n", 0, found.start()) + 1 if found else 1
+    return f"{file} line {line} sets {key} to {reprlib.repr(value)}"
 
 
 def _persist(text: str | None, problems: list[str]) -> dict[str, Any]:
     try:
         document = {} if text is None else json.loads(text)
-    except json.JSONDecodeError as error:
-        problems.append(f"{PERSIST_CONFIG} line {error.lineno} is not valid JSON ({error.msg}); mend it.")
-        return {}
+    except (ValueError, RecursionError) as error:
+        line, cause = getattr(error, "lineno", 1), getattr(error, "msg", "too large a value")
+        problems.append(f"{PERSIST_CONFIG} line {line} is not valid JSON ({cause}); mend it.")
+        # The folders still count, as they say where the locked ADRs are.
+        return dict(re.findall(r'"(\w+(?i:dir))"\s*:\s*"([^"\n]*)"', text or ""))
     if not isinstance(document, dict):
         problems.append(f"{PERSIST_CONFIG} line 1 does not start a JSON object; mend it.")
         return {}

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import os
 
+from decisis.store.accents import existing_name, folded
 from decisis.store.decision import texts
 from decisis.store.errors import Invalid
 from decisis.store.files import read_cached, stamp, write_cached
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, TypeVar
 
     from decisis.store.project import Store
+
+    Entry = TypeVar("Entry", bound=dict[str, Any])
 
 FILE = "roadmap.yaml"
 # Each place that a phase can be in, and its key in the file.
@@ -22,7 +25,8 @@ PLACES = {
     "deferred": "deferred",
     "completed": "completed_phases",
 }
-OPENING = {"phase": 1, "number": 1, "name": "Current work", "status": "pending"}
+OPENING = {"phase": 1, "name": "Current work", "status": "pending", "number": 1}
+DISPUTED = "disputed"  # the key under which a merge notes what the two sides disagreed on
 
 
 class Phase:
@@ -32,10 +36,11 @@ class Phase:
         self.place = place
         self.fields = fields
         self.line = line
-        self.number = number_of(fields)
+        self.number = number_of(fields)  # what to call it by; see `handle`
         self.name = self.text("name")
         self.description = self.text("description") or self.text("goal")
-        self.status = self.text("status").lower() or ("pending" if place in ("current", "upcoming") else place)
+        stated = "_".join(self.text("status").lower().replace("-", " ").split())
+        self.status = stated or ("pending" if place in ("current", "upcoming") else place)
         self.next_action = self.text("next_action")
         self.blocker = self.text("blocker")
         self.tests = self.text("tests")  # the evidence that its tests passed
@@ -49,8 +54,9 @@ class Phase:
 
     @property
     def title(self) -> str:
-        named = self.name.lower().startswith(f"phase {self.number.lower()}")
-        return self.name if named else f"Phase {self.number}: {self.name}".removesuffix(": ")
+        number = number_of(self.fields)
+        named = self.name.lower().startswith(f"phase {number.lower()}")
+        return self.name if named else f"Phase {number}: {self.name}".removesuffix(": ")
 
 
 class Roadmap:
@@ -60,7 +66,11 @@ class Roadmap:
         self.project: str = values["project"]
         self.version: str = values["version"]
         self.problems: list[str] = values["problems"]
+        self.unsettled: bool = values.get("unsettled", False)  # a merge has left something for `sync`
+        self.clashes: list[tuple[int, str]] = values.get("clashes", [])  # the problems that a merge left for a person
         self.phases = [Phase(*entry) for entry in values["phases"]]
+        for phase in (phase for group in twins(self.phases) for phase in group):
+            phase.number = handle(phase.fields)
 
     def within(self, place: str) -> list[Phase]:
         return [phase for phase in self.phases if phase.place == place]
@@ -80,26 +90,28 @@ class Roadmap:
         return Phase("current", dict(OPENING)) if is_unbegun else None
 
     def find(self, number: object) -> Phase | None:
-        return next((phase for phase in self.phases if same_number(phase.number, number)), None)
+        found = meant(number, [phase.fields for phase in self.phases])
+        return next((phase for phase in self.phases if found and phase.fields is found[0]), None)
 
 
 def roadmap_path(store: Store) -> str:
-    return os.path.join(store.memory, FILE)
+    return os.path.join(store.memory, existing_name(store.memory, FILE))
 
 
 def read_roadmap(store: Store) -> Roadmap:
     """A missing file is an empty roadmap."""
     seen = stamp(roadmap_path(store))
     empty = {"project": store.name, "version": "1.0", "phases": [], "problems": []}
-    values = {"stamp": seen} if seen == "missing" else read_cached(os.path.join(store.cache, "roadmap-1.json"))
+    values = {"stamp": seen} if seen == "missing" else read_cached(os.path.join(store.cache, "roadmap-2.json"))
     if values.get("stamp") != seen:
-        from decisis.store.roadmap_file import read_values
+        from decisis.store.redact import redact_all
+        from decisis.store.roadmap_reading import own_values
 
         try:
-            values = {**read_values(roadmap_path(store)), "stamp": seen}
+            values = {**redact_all(own_values(store)), "stamp": seen}
         except Invalid as error:
             values = {"problems": [str(error)], "stamp": seen}
-        write_cached(store.cached("roadmap-1.json"), values)
+        write_cached(store.cached("roadmap-2.json"), values)
     return Roadmap(empty | values)
 
 
@@ -108,4 +120,27 @@ def number_of(fields: dict[str, Any]) -> str:
 
 
 def same_number(one: object, other: object) -> bool:
-    return str(one).strip().casefold() == str(other).strip().casefold()
+    return folded(str(one)) == folded(str(other))
+
+
+def twins(phases: list[Phase]) -> list[list[Phase]]:
+    """Those that share a number, as when two branches each took the next."""
+    groups: dict[str, list[Phase]] = {}
+    for phase in phases:
+        groups.setdefault(folded(number_of(phase.fields)), []).append(phase)
+    return [group for group in groups.values() if group[1:]]
+
+
+def handle(fields: dict[str, Any]) -> str:
+    """`3 (Search)` names one of two phases that have the number 3."""
+    return f"{number_of(fields)} ({str(fields.get('name') or '').strip()})"
+
+
+def meant(typed: object, entries: list[Entry]) -> list[Entry]:
+    """By number or by `handle`, which goes on naming its phase after a change of number or of name."""
+    number, _, name = str(typed).strip().removesuffix(")").partition(" (")
+    if (exact := [entry for entry in entries if same_number(number_of(entry), typed)]) or not name:
+        return exact
+    numbered = [entry for entry in entries if same_number(number_of(entry), number)]
+    named = [entry for entry in entries if same_number(entry.get("name"), name)]
+    return [entry for entry in numbered if entry in named] or named or numbered

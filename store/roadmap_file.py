@@ -12,14 +12,18 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.constructor import RoundTripConstructor
-from ruamel.yaml.error import YAMLError
 
 from decisis.store.errors import Invalid
 from decisis.store.files import MAX_FILE_BYTES, Appender, read_exact, read_source, replace_text
+from decisis.store.merge.markers import UNSETTLED, marker_line, saved_like
 from decisis.store.project import Store
 from decisis.store.roadmap import FILE, PLACES, number_of, roadmap_path
+from decisis.store.yaml_text import load_yaml
 
-_MOST_ALIASES = 20  # nested ones multiply
+# In the order in which a phase is written. Its number comes last as well as first, so that git can tell where one ends.
+FIELDS = """phase name description goal priority depends_on files effort status started next_action blocker reason
+    deferred_date original_priority completed key_decisions git_ref tests backfilled bulk_imported number""".split()
+_KEYS = {*FIELDS, *PLACES.values(), "project", "version", "phases", "completed_at"}
 
 
 class _AsTyped(RoundTripConstructor):
@@ -31,27 +35,46 @@ for _tag in ("float", "timestamp"):
 
 
 class Board:
-    """The phases in each place, to change in a `changing` block. An entry takes its comments along when it moves."""
+    """The phases in each place, to change and write again. An entry takes its comments along when it moves."""
 
-    def __init__(self, document: CommentedMap) -> None:
-        self.places: dict[str, list[CommentedMap]] = {place: [] for place in PLACES}
+    def __init__(self, text: str) -> None:
         problems: list[str] = []
-        for place, entry, _ in _entries(document, problems):
-            self.places[place].append(entry)
+        list(entries_in(load(text), problems))
         if problems:
             raise Invalid(problems[0])
+        self._like = text
+        bare, self.comments = _lift_comments(text)
+        self.document = load(bare)
+        self.places: dict[str, list[CommentedMap]] = {place: [] for place in PLACES}
+        for place, entry, _ in entries_in(self.document, []):
+            self.places[place].append(entry)
+
+    @property
+    def entries(self) -> list[tuple[str, CommentedMap]]:
+        return [(place, entry) for place, entries in self.places.items() for entry in entries]
+
+    def text(self) -> str:
+        for place, entries in self.places.items():
+            value = next(iter(entries), CommentedMap()) if place == "current" else CommentedSeq(entries)
+            self.document[PLACES[place]] = value
+        return _put_comments(_dump(self.document, self._like), dict(self.comments))
 
 
 def read_values(path: str) -> dict[str, Any]:
-    document, problems = _load(read_source(path) or ""), list[str]()
-    phases = json.loads(json.dumps(list(_entries(document, problems)), default=str, skipkeys=True))
+    return values_of(read_source(path) or "")
+
+
+def values_of(text: str) -> dict[str, Any]:
+    """What `Roadmap` takes, as plain data that can be cached."""
+    document, problems = load(text), list[str]()
+    phases = json.loads(json.dumps(list(entries_in(document, problems)), default=str, skipkeys=True))
     names = {key: str(document[key]) for key in ("project", "version") if document.get(key)}
     return {**names, "phases": phases, "problems": problems}
 
 
 def parse_list(text: str, name: str) -> list[Any]:
     """The phases in a YAML or JSON list, which may stand under the key `phases`."""
-    value = json.loads(json.dumps(_parse(text, name), default=str, skipkeys=True))
+    value = json.loads(json.dumps(_in_lower_case(load_yaml(_yaml(), text, name)), default=str, skipkeys=True))
     value = value.get("phases") if isinstance(value, dict) else value
     if not isinstance(value, list):
         raise Invalid(f"{name} is not a list of phases; start each with `- number:`.")
@@ -61,29 +84,25 @@ def parse_list(text: str, name: str) -> list[Any]:
 @contextmanager
 def changing(store: Store) -> Iterator[Board]:
     """A file that cannot be read whole is never overwritten."""
-    path = _own_path(store)
+    path = own_path(store)
     with Appender(f"{path}.lock"):
         exact, old = read_exact(path) or "", read_source(path) or ""
-        Board(_load(old))
-        bare, comments = _lift_comments(old)
-        document = _load(bare) or CommentedMap(project=store.name, version="1.0")
-        board = Board(document)
+        if conflict := marker_line(old.split("\n")):
+            raise Invalid(f"{FILE} line {conflict} {UNSETTLED}, then try again.")
+        board = Board(old)
+        if not board.document:
+            board.document.update(project=store.name, version="1.0")
         yield board
-        for place, entries in board.places.items():
-            document[PLACES[place]] = (
-                next(iter(entries), CommentedMap()) if place == "current" else CommentedSeq(entries)
-            )
-        new = _put_comments(_dump(document, old), comments)
+        new = board.text()
         if len(new.encode("utf-8", "replace")) > MAX_FILE_BYTES:
             raise Invalid(f"{FILE} would pass {MAX_FILE_BYTES:,} bytes; shorten the text, or link a document.")
         if "\ufffd" in old and "\ufffd" not in exact:
             raise Invalid(f"{FILE} is not UTF-8; save it as UTF-8 and try again.")
         if new != old:
-            mark = "\ufeff" if exact.startswith("\ufeff") else ""
-            replace_text(path, mark + (new.replace("\n", "\r\n") if "\r\n" in exact else new))
+            replace_text(path, saved_like(exact, new))
 
 
-def _own_path(store: Store) -> str:
+def own_path(store: Store) -> str:
     path = roadmap_path(store)
     if store.relative(store.memory) is not None and store.relative(path) is None:
         raise Invalid(f"{path} is a link that leads out of the project; replace it with the file itself.")
@@ -98,22 +117,25 @@ def _yaml() -> YAML:
     return yaml
 
 
-def _parse(text: str, name: str) -> object:
-    if len(re.findall(r"[\s\[,]\*\w", text)) > _MOST_ALIASES and re.search(r"[\s\[,]&\w", text):
-        raise Invalid(f"{name} has more than {_MOST_ALIASES} YAML aliases; write their values out.")
-    try:
-        return _yaml().load(text)
-    except (YAMLError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        cause = "has merge conflict markers" if re.search(r"^<{7} ", text, re.MULTILINE) else "is not valid YAML"
-        raise Invalid(f"{name} line {mark.line + 1 if mark else 1} {cause}; mend it.") from error
-
-
-def _load(text: str) -> CommentedMap:
-    document = _parse(text, FILE)
+def load(text: str) -> CommentedMap:
+    document = _in_lower_case(load_yaml(_yaml(), text, FILE))
     if not isinstance(document, CommentedMap | None):
         raise Invalid(f"{FILE} line 1 does not start with keys such as current_phase; mend it.")
     return document or CommentedMap()
+
+
+def _in_lower_case(value: object, depth: int = 3) -> object:
+    """The keys that we know, however they were typed."""
+    if isinstance(value, CommentedMap):
+        for position, key in enumerate(list(value)):
+            if (known := str(key).lower()) != key and known in _KEYS and known not in value:
+                value.insert(position, known, value.pop(key))
+                value.lc.data[known] = value.lc.data.get(key, [value.lc.line] * 4)
+                value.ca.items.update({known: value.ca.items[key]} if key in value.ca.items else {})
+    if depth and isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            _in_lower_case(inner, depth - 1)
+    return value
 
 
 def _dump(document: CommentedMap, like: str) -> str:
@@ -126,7 +148,7 @@ def _dump(document: CommentedMap, like: str) -> str:
     return text.getvalue()
 
 
-def _entries(document: CommentedMap, problems: list[str]) -> Iterator[tuple[str, CommentedMap, int]]:
+def entries_in(document: CommentedMap, problems: list[str]) -> Iterator[tuple[str, CommentedMap, int]]:
     for place, key in PLACES.items():
         if not (value := document.get(key)):
             continue
@@ -145,13 +167,15 @@ def _entries(document: CommentedMap, problems: list[str]) -> Iterator[tuple[str,
 
 def _owners(document: CommentedMap) -> dict[int, str]:
     """The line, from 0, at which each top-level key and each phase starts."""
-    phases = {entry.lc.line: f"phase {number_of(entry)}" for _, entry, _ in _entries(document, [])}
+    phases = {
+        entry.lc.line: f"phase {number_of(entry)}\n{entry.get('name')}" for _, entry, _ in entries_in(document, [])
+    }
     return phases | {document.lc.key(key)[0]: f"key {key}" for key in document}
 
 
 def _lift_comments(text: str) -> tuple[str, dict[str, list[str]]]:
     """Take out the comments above phases and keys, which ruamel would leave with whatever came before them."""
-    lines, document = text.removesuffix("\n").split("\n"), _load(text)
+    lines, document = text.removesuffix("\n").split("\n"), load(text)
     comments: dict[str, list[str]] = {}
     for end, owner in sorted({**_owners(document), len(lines): "end"}.items(), reverse=True):
         start, margin = end, len(lines[end]) - len(lines[end].lstrip(" -")) if end < len(lines) else 2
@@ -166,7 +190,11 @@ def _lift_comments(text: str) -> tuple[str, dict[str, list[str]]]:
 
 def _put_comments(text: str, comments: dict[str, list[str]]) -> str:
     lines = text.removesuffix("\n").split("\n")
-    for start, owner in sorted(_owners(_load(text)).items(), reverse=True):
+    owners = _owners(load(text))
+    taken = set(owners.values())
+    orphans = {owner.partition("\n")[0]: owner for owner in comments if comments[owner] and owner not in taken}
+    for start, owner in sorted(owners.items(), reverse=True):
+        owner = owner if comments.get(owner) else orphans.get(owner.partition("\n")[0], owner)  # it was renamed
         lines[start] = "  ".join([lines[start], *comments.pop(f"beside {owner}", [])])
         lines[start:start] = comments.pop(owner, [])
     last = comments.pop("end", [])

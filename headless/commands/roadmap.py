@@ -68,12 +68,13 @@ def add(name: str, number: str | None, as_json: bool, **facts: Any) -> None:
 @roadmap.command()
 @_number
 @click.option("--name", help="Its new name.")
+@click.option("--number", "new_number", help="Its new number. What depends on it follows.")
 @_description
 @_priority
 @_effort
 @json_option
 def edit(number: str, as_json: bool, **changes: Any) -> None:
-    """Change a phase's name, description, priority or effort."""
+    """Change a phase's name, number, description, priority or effort."""
     _tell(phases.edit_phase(here(), current_actor(), number, **changes), as_json)
 
 

@@ -14,7 +14,9 @@ from decisis.store.adrs.page import Block, Heading, Page
 from decisis.store.adrs.read import opening, part_of, title_heading
 from decisis.store.adrs.status import read_status
 from decisis.store.decision import Decision
+from decisis.store.errors import Invalid
 from decisis.store.markdown import Draft, inert
+from decisis.store.merge.markers import UNSETTLED
 
 EMOJI = {"proposed": "🤔", "accepted": "✅", "rejected": "❌", "superseded": "⌛", "deprecated": "⌛"}
 ANY_EMOJI = r"[\u2300-\u2bff\U0001f300-\U0001faff]\ufe0f?"
@@ -29,6 +31,8 @@ class AdrText:
         self.path = path
         self._draft = Draft(text)
         self._read()
+        if self.page.conflict:
+            raise Invalid(f"{path} line {self.page.conflict} {UNSETTLED}, then try again.")
 
     @property
     def text(self) -> str:
@@ -132,7 +136,8 @@ class AdrText:
     def _add_status(self, said: str) -> None:
         page, title = self.page, title_heading(self.page)
         if page.front:
-            line = f'status = "{said}"' if page.lines[0].startswith("+") else f"status: {in_case_of('a', said)}"
+            is_toml = page.lines[page.front - 1].startswith("+")
+            line = f'status = "{said}"' if is_toml else f"status: {in_case_of('a', said)}"
             self._splice(page.front - 1, page.front - 1, line)
             return
         first = next((heading for heading in page.headings if heading is not title), None)

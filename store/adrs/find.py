@@ -25,9 +25,9 @@ if TYPE_CHECKING:
 
     Listings = dict[str, tuple[list[str], list[str]]]
 
-_RECORDS = "adrs-1.json"
+_RECORDS = "adrs-2.json"
 # Other tools' files that name the folder, and how.
-_POINTERS = {
+POINTERS = {
     ".adr-dir": r"\A\s*(.+)",
     ".adr/adr.properties": r"(?m)^\s*docPath\s*[=:]\s*(.+)",
     ".log4brains.yml": r"(?m)^[ \t-]*adrFolder:\s*([^#\n]+)",
@@ -72,7 +72,7 @@ def named_homes(store: Store) -> list[str]:
     """The folders that settings name for ADRs, ours first."""
     layout = _layout(store)
     homes = [layout.adrs] if layout.adrs_chosen else []
-    for file, pattern in _POINTERS.items():
+    for file, pattern in POINTERS.items():
         for written in re.findall(pattern, _text(store, file) or ""):
             home = store.relative(os.path.join(store.root, written.strip().strip("\"'").replace("\\", "/")))
             homes += [] if home is None else [home]
@@ -81,7 +81,7 @@ def named_homes(store: Store) -> list[str]:
 
 def survey(store: Store) -> tuple[list[Adr], str]:
     """Walk the project, and return its records with their version. Stamps are taken first, so a race reads as stale."""
-    signals = [store.absolute(name) for name in (*_POINTERS, ".persist/config.json", ".gitignore")]
+    signals = [store.absolute(name) for name in (*POINTERS, ".persist/config.json", ".gitignore")]
     signals += [os.path.join(store.memory, "decisis.toml"), os.path.join(store.git_dir or store.memory, "logs", "HEAD")]
     near = {path: stamp(path) for path in signals}
     homes = named_homes(store)
@@ -176,13 +176,13 @@ def _entry(store: Store, path: str, cached: list[Any] | None) -> list[Any]:
 
 def _values(path: str, text: str | None) -> dict[str, Any]:
     from decisis.store.adrs.read import read_adr
-    from decisis.store.redact import redact
+    from decisis.store.redact import redact_all
 
     values = vars(read_adr(path, text or ""))
     if text is None or "\0" in text:
         cause = "cannot be read; save it inside the project as UTF-8 text of at most 2 MB"
         values |= {"states_status": True, "problems": [(1, cause)]}
-    values |= {key: redact(values[key]) for key in ("title", "decision", "context", "words")}
+    values = redact_all(values) | {key: values[key] for key in ("path", "id", "version")}
     return values | {"problems": [list(problem) for problem in values["problems"]]}
 
 

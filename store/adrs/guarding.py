@@ -22,9 +22,8 @@ _YES, _NO = ("yes", "true", "on", "locked"), ("no", "false", "off", "unlocked")
 
 def path_blocks(page: Page, problems: Problems) -> list[tuple[Block, list[str]]]:
     """Each entry under Applies To with its patterns. A remark may follow one that is in backticks."""
-    section = page.section(APPLIES_TO.lower())
     found = []
-    for block in page.blocks(section.start, section.end) if section else ():
+    for block in _blocks(page, page.section(APPLIES_TO.lower())):
         lead = re.match(r"(?:`+[^`]+`+(?:,| and)? *)+", block.text)
         first = block.text.split()[0] if block.text.split() else ""
         bare = block.bullet and (first == block.text or "/" in first) and re.search(r"[\w*]", first)
@@ -48,12 +47,12 @@ def guard_section(page: Page, fields: list[Field]) -> Heading | None:
 
 
 def guard_field(page: Page, fields: list[Field], *keys: str) -> Field | None:
-    """In the Guard section, or among the metadata at the top."""
+    """In the Guard section, or among the metadata at the top. Of several that speak of the lock, one that sets it."""
     from decisis.store.adrs.status import head_end
 
-    section, top = guard_section(page, fields), head_end(page)
-    named = (field for field in fields if field.key in keys)
-    return next((f for f in named if f.line < top or (section and section.start <= f.line < section.end)), None)
+    sections, top = _repeats(page, guard_section(page, fields)), head_end(page)
+    named = [f for f in fields if f.key in keys and (f.line < top or any(s.start <= f.line < s.end for s in sections))]
+    return min(named, key=lambda field: not (field.key in LOCK_LABELS and says_locked(field.value)), default=None)
 
 
 def rule_blocks(page: Page, fields: list[Field]) -> list[tuple[Block, str]]:
@@ -61,7 +60,7 @@ def rule_blocks(page: Page, fields: list[Field]) -> list[tuple[Block, str]]:
     if not (section := guard_section(page, fields)):
         return []
     found = []
-    for block in page.blocks(section.start, section.end):
+    for block in _blocks(page, section):
         quoted = re.match(r"(`+)(?!`)(.+?)(?<!`)\1(?!`)", block.text)
         rule = (quoted[2] if quoted else block.text).strip()
         labelled = not quoted and re.match(r"[*_]*\w+(?: \w+){0,2}[*_]*:[*_]*(?: |$)", rule)
@@ -71,7 +70,24 @@ def rule_blocks(page: Page, fields: list[Field]) -> list[tuple[Block, str]]:
 
 
 def is_locked(field: Field | None, problems: Problems) -> bool:
-    word = "".join(re.findall(r"[a-z]+", field.value.lower())[:1]) if field else "no"
-    if field and word not in (*_YES, *_NO) and field.key == "locked":
+    if field and _first_word(field.value) not in (*_YES, *_NO) and field.key == "locked":
         problems.append((field.line + 1, "says neither yes nor no, so the record is not locked; write `Locked: yes`"))
-    return word in _YES
+    return bool(field and says_locked(field.value))
+
+
+def says_locked(value: str) -> bool:
+    return _first_word(value) in _YES
+
+
+def _first_word(value: str) -> str:
+    return "".join(re.findall(r"[a-z]+", value.lower())[:1])
+
+
+def _repeats(page: Page, section: Heading | None) -> list[Heading]:
+    """A merge leaves a section twice where both sides added it in different places."""
+    return [heading for heading in page.headings if section and heading.key == section.key]
+
+
+def _blocks(page: Page, section: Heading | None) -> list[Block]:
+    blocks = {b.start: b for heading in _repeats(page, section) for b in page.blocks(heading.start, heading.end)}
+    return list(blocks.values())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from decisis.store.accents import composed
 from decisis.store.adrs.watch import SUFFIXES
 
 DRAFT = "ADR-PROPOSED-"
@@ -82,7 +83,7 @@ class Name:
 
 
 def tokens(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text.lower())
+    return re.findall(r"[^\W_]+", composed(text).lower())
 
 
 def home_kind(folder_name: str) -> str:

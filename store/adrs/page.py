@@ -8,9 +8,17 @@ from __future__ import annotations
 
 import re
 
+from decisis.store.accents import composed
+from decisis.store.merge.markers import MARKER, marker_line
+
 _SYNTAXES = {"rst": "rst", "adoc": "adoc", "asciidoc": "adoc"}
-_BULLET = r"\s*(?:[-*+]|\d+[.)])\s+"
+BULLET = r"\s*(?:[-*+]|\d+[.)])\s+"
 _BOLD_LEVEL = 7
+_MOST_SLIPS = 20
+_UNCLOSED = {
+    "open": "opens a code block that is never closed; close it as it was opened",
+    "unended": "opens a comment that is never closed; close it with -->",
+}
 
 
 class Heading:
@@ -22,7 +30,7 @@ class Heading:
         self.line = line
         self.start = start
         self.end = start
-        self.key = " ".join(re.findall(r"[^\W\d_]+", title.lower()))  # without numbering, emphasis or emoji
+        self.key = " ".join(re.findall(r"[^\W\d_]+", composed(title).lower()))  # without numbering, emphasis or emoji
 
 
 class Block:
@@ -36,13 +44,17 @@ class Block:
 
 
 class Page:
-    """`prose` is `lines` with front matter, comments and code blocks blanked."""
+    """`prose` is `lines` with front matter, comments, code blocks and conflict markers blanked."""
 
     def __init__(self, path: str, text: str) -> None:
-        self.syntax = _SYNTAXES.get(path.rpartition(".")[2].lower(), "md")
+        self.syntax = syntax_of(path)
+        self.slips: list[tuple[int, str]] = []  # the line, from 1, and cause of each mistake that was read past
         self.lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
         self.front = self._front_matter()  # how many lines it takes, with its markers
         self.prose = [""] * self.front + self._without_code(self.lines[self.front :])
+        self.conflict = marker_line(self.prose) or marker_line(self.lines[: self.front + 1])
+        if self.conflict and self.syntax == "md":
+            self.prose = ["" if re.fullmatch(MARKER, line) else line for line in self.prose]
         self.headings = self._headings()
         following: list[Heading] = []
         for heading in reversed(self.headings):
@@ -67,7 +79,7 @@ class Page:
             line = self.prose[number]
             if not line.strip() or re.match(r"\s*(?:\||!\[|image::|[-=*_+]{3}[-=*_+ ]*$|\[\S*\]$)", line):
                 continue
-            marker = re.match(_BULLET, line)
+            marker = re.match(BULLET, line)
             if marker or not blocks or blocks[-1].end != number:
                 blocks.append(Block(line[marker.end() if marker else 0 :].strip(), number, bullet=bool(marker)))
             else:
@@ -76,10 +88,13 @@ class Page:
         return blocks
 
     def _front_matter(self) -> int:
-        marker = self.lines[0].rstrip()
+        first, marker = next(((i, line.rstrip()) for i, line in enumerate(self.lines) if line.strip()), (0, ""))
         if marker not in ("---", "+++") or self.syntax == "rst":
             return 0
-        return next((i + 1 for i, line in enumerate(self.lines) if i and line.rstrip() in (marker, "...")), 0)
+        end = next((i + 1 for i, line in enumerate(self.lines) if i > first and line.rstrip() in (marker, "...")), 0)
+        # Where it is never closed, a rule far below is no end of it.
+        sections = [line[3:].strip().lower() for line in self.lines[:end] if line.startswith("## ")]
+        return 0 if {"decision", "guard", "applies to"}.intersection(sections) else end
 
     def _without_code(self, lines: list[str]) -> list[str]:
         if self.syntax == "rst":
@@ -87,13 +102,30 @@ class Page:
         elif self.syntax == "adoc":
             hidden = r"^(-{4}|\.{4,}|/{4,}|```).*\n(?s:.*?)^\1[ \t]*$|^//.*"
         else:
-            fenced = r"^[ \t]*(`{3,}(?!.*`)|~{3,}).*(?s:.*?)(?:^[ \t]*\1[`~]*[ \t]*$|\Z)"
-            hidden = rf"{fenced}|(?P<code>``.+?``|`[^`\n]+`)|<!--(?s:.*?)(?:-->|\Z)"
+            return self._without_markdown_code("\n".join(lines)).split("\n") if lines else []
+        return re.sub(hidden, _blanked, "\n".join(lines), flags=re.MULTILINE).split("\n") if lines else []
 
-        def blank(found: re.Match[str]) -> str:
-            return found[0] if found.lastgroup else "\n".join(" " * len(line) for line in found[0].split("\n"))
-
-        return re.sub(hidden, blank, "\n".join(lines), flags=re.MULTILINE).split("\n") if lines else []
+    def _without_markdown_code(self, text: str) -> str:
+        """A block that is never closed would hide the lock below it, so then none may run past a section's heading."""
+        fence = r"^[ \t]*(`{3,}+(?!.*`)|~{3,}+).*"
+        # A block ends where it is closed, or else where the next one opens.
+        ending = r"(?:^[ \t]*\1[`~]*[ \t]*$|(?P<open>(?=^[ \t]*\1\w)|%s))"
+        comment = r"<!--(?s:.*?)(?:-->|(?P<unended>(?=<!--)|%s))"
+        hidden = rf"{fence}(?s:.*?){ending}|(?P<code>``.+?``|`[^`\n]+`)|{comment}"
+        found = list(re.finditer(hidden % (r"\Z", r"\Z"), text, re.MULTILINE))
+        if any(match.lastgroup in ("open", "unended") for match in found):
+            found = list(re.finditer(hidden % ((r"(?=^## )|\Z",) * 2), text, re.MULTILINE))
+        parts, done = [], 0
+        for match in found:
+            shown = _blanked(match)
+            if match.lastgroup in _UNCLOSED:
+                if len(self.slips) < _MOST_SLIPS:
+                    self.slips.append((self.front + text.count("\n", 0, match.start()) + 1, _UNCLOSED[match.lastgroup]))
+                opening = match[0].partition("\n")[0]
+                shown = " " * len(opening) + match[0][len(opening) :]
+            parts += [text[done : match.start()], shown]
+            done = match.end()
+        return "".join([*parts, text[done:]])
 
     def _headings(self) -> list[Heading]:
         """Takes their lines out of `prose`."""
@@ -125,6 +157,14 @@ class Page:
         line = line.rstrip()
         marks = "=-#*~^\"+'`" if self.syntax == "rst" else "=-"
         return len(line) >= 3 and line[0] in marks and not line.strip(line[0])
+
+
+def syntax_of(path: str) -> str:
+    return _SYNTAXES.get(path.rpartition(".")[2].lower(), "md")
+
+
+def _blanked(found: re.Match[str]) -> str:
+    return found[0] if found.lastgroup else "\n".join(" " * len(line) for line in found[0].split("\n"))
 
 
 def unlinked(text: str) -> str:

@@ -11,6 +11,7 @@ from decisis.store.adrs.names import Name
 from decisis.store.adrs.page import Page, unlinked
 from decisis.store.adrs.record import Adr
 from decisis.store.adrs.status import LABELS, head_end, read_status, reference
+from decisis.store.merge.markers import UNPAIRED, UNSETTLED, from_markers, plain_text, remarks_in
 from decisis.store.words import shorten
 
 TYPE_CHECKING = False
@@ -49,7 +50,20 @@ _SEARCHED = 2400  # characters
 
 
 def read_adr(path: str, text: str) -> Adr:
-    name, page = Name(path), Page(path, text)
+    """A record with a merge conflict is read as `sync` would settle it from its markers."""
+    page = Page(path, text)
+    if not page.conflict:
+        return _read(path, page, version_of(text))
+    from decisis.store.merge.pages import merge_pages
+
+    settled = from_markers(plain_text(text), lambda *versions: merge_pages(path, *versions))
+    adr = _read(path, page if settled is None else Page(path, settled), version_of(text))
+    adr.problems = [(page.conflict, UNPAIRED if settled is None else UNSETTLED)]
+    return adr
+
+
+def _read(path: str, page: Page, version: str) -> Adr:
+    name = Name(path)
     fields = read_fields(page)
     top = head_end(page)
     head = {field.key: field.value for field in reversed(fields) if field.line < top}
@@ -59,11 +73,7 @@ def read_adr(path: str, text: str) -> Adr:
     title = bare_title(written, name) or head.get("title") or _from_slug(name)
     decision, context = (_quote(opening(page, part)) for part in ("decision", "context"))
     template = bool(part_of(page, "decision")) and not (decision or context)
-    problems = [
-        (number, "is a merge conflict marker; finish the merge")
-        for number, line in enumerate(page.lines, 1)
-        if line.startswith("<<<<<<< ")
-    ]
+    problems = [*page.slips, *remarks_in(page.lines)]
     if name.persist and status.name == "unknown":
         problems.append((status.span[0] + 1, "states no known status, so the record does not bind; write Accepted"))
     successor = Name(f"{status.successor}.md")
@@ -86,7 +96,7 @@ def read_adr(path: str, text: str) -> Adr:
         "problems": problems,
         "shape": _shape(page, written, status.name != "unknown"),
         "words": _words(page),
-        "version": version_of(text),
+        "version": version,
     }
     return Adr(values | _guarding(page, fields, problems))
 

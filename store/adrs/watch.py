@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from decisis.store.project import Store
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".qmd", ".rst", ".adoc", ".asciidoc")
-NEAR, FAR = "adrs-near-1.json", "adrs-far-1.json"
+NEAR, FAR = "adrs-near-2.json", "adrs-far-2.json"
 
 
 def adrs_version(store: Store, *, far: bool = False) -> str:

@@ -6,7 +6,7 @@ import os
 import re
 from dataclasses import dataclass, field
 
-from decisis.store import scope
+from decisis.store import accents, scope
 from decisis.store.errors import Invalid, Stale
 from decisis.store.markdown import Draft, Section, editing, inert, literal, slug
 from decisis.store.notes.listing import card_files
@@ -124,7 +124,7 @@ def add_card(store: Store, title: str, parts: dict[str, list[str]]) -> tuple[Car
     """Returns the card and whether it is new. One that exists gains what it lacks, and loses nothing."""
     title, parts = clean(title, "A card's title"), _checked(store, parts)
     cards = read_cards(store)[0]
-    path = next((card.path for card in cards if card.title.casefold() == title.casefold()), "")
+    path = next((card.path for card in cards if accents.folded(card.title) == accents.folded(title)), "")
     path = path or f"{Settings(store).layout.cards}/{_file_name(title)}.md"
     with editing(store, path) as draft:
         begin(draft, path, title)

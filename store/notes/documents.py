@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from decisis.store.errors import Invalid, Stale
 from decisis.store.files import MAX_FILE_BYTES
 from decisis.store.markdown import Draft, editing
+from decisis.store.merge.markers import UNPAIRED, UNSETTLED
 from decisis.store.notes.reading import Problem, read_note
 from decisis.store.project import Store
 from decisis.store.redact import redact
@@ -17,8 +18,8 @@ def read_document(store: Store, path: str) -> str:
     """As a form shows it."""
     problems: list[Problem] = []
     text = read_note(store, path, problems)
-    if problems:
-        raise Invalid(str(problems[0]))
+    if unread := [problem for problem in problems if not text or problem.cause in (UNSETTLED, UNPAIRED)]:
+        raise Invalid(str(unread[0]))
     return "\n".join(_shown(Draft(text)))
 
 

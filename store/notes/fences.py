@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
+from decisis.store.accents import composed, with_its_accents
 from decisis.store.markdown import Draft, Section, inert
 from decisis.store.notes.reading import Item, Problem, items, leaves_project, outlined, read_note, split_target
 from decisis.store.notes.template import is_template
@@ -34,7 +35,8 @@ class Fence:
 def read_fences(store: Store) -> tuple[list[Fence], list[Problem]]:
     source = Settings(store).layout.fences
     problems: list[Problem] = []
-    return parse_fences(read_note(store, source, problems), source, problems), problems
+    fences = parse_fences(read_note(store, source, problems), source, problems)
+    return [replace(fence, path=with_its_accents(store.root, fence.path)) for fence in fences], problems
 
 
 def parse_fences(text: str, source: str, problems: list[Problem]) -> list[Fence]:
@@ -48,6 +50,9 @@ def parse_fences(text: str, source: str, problems: list[Problem]) -> list[Fence]
         elif fence and earlier and fence.why not in ("", earlier.why):
             cause = f"gives {fence.target} a second reason, and that of line {earlier.line} counts; join the two"
             problems.append(Problem(source, fence.line, cause))
+        if fence and earlier:  # either entry may name the lock
+            cited = tuple(dict.fromkeys([*earlier.decisions, *fence.decisions]))
+            fences[fence.target] = replace(fences[fence.target], decisions=cited)
     return list(fences.values())
 
 
@@ -59,13 +64,14 @@ class Entry:
 
     @property
     def fence(self) -> Fence | None:
-        return next((f for f in parse_fences(self.draft.text, self.source, []) if f.target == self.target), None)
+        fences = parse_fences(self.draft.text, self.source, [])
+        return next((fence for fence in fences if fence.target == composed(self.target)), None)
 
     def explain(self, why: str) -> None:
         """Give it this reason, or with "" no constraint. A target without an entry gets one."""
         text = f"Why: {_inline(why)}" if why else f"No constraint: {NO_CONSTRAINT}"
         if not self._sections():
-            self.draft.append(f"## `{self.target}`\n\n{text}")
+            self._add(f"## `{self.target}`\n\n{text}")
         elif old := self._item("why") or self._item("no constraint"):
             self.draft.splice(old.line, old.last, text)
         else:
@@ -96,9 +102,19 @@ class Entry:
                 first -= 1
             self.draft.splice(first, section.last, "")
 
+    def _add(self, text: str) -> None:
+        """In the order of their targets, since git stops where two branches add at one place, such as the end."""
+        entries = [(_target(s), s) for s in _sections(self.draft.text, self.source, [])]
+        targets = [(target, section) for target, section in entries if target]
+        later = (s for target, s in targets if s.level == 2 and target > split_target(self.target))
+        if targets[1:] and (following := next(later, None)):
+            self.draft.splice(following.line, following.line - 1, f"{text}\n\n")
+        else:
+            self.draft.append(text)
+
     def _sections(self) -> list[Section]:
         """Several, after a merge. One that states nothing yet is among them."""
-        wanted = split_target(self.target)
+        wanted = split_target(composed(self.target))
         return [s for s in _sections(self.draft.text, self.source, []) if _target(s) == wanted]
 
     def _section(self) -> Section:
@@ -122,7 +138,7 @@ def _target(section: Section) -> tuple[str, str] | None:
     named = re.search(r"`([^`]+)`", section.title)
     bare = section.title.strip("`* ")
     target = named[1] if named else bare if " " not in bare and re.search("[./:]", bare) else ""
-    return split_target(target) if target.strip() and section.level > 1 else None
+    return split_target(composed(target)) if target.strip() and section.level > 1 else None
 
 
 def _fence(section: Section, source: str, problems: list[Problem]) -> Fence | None:

@@ -6,9 +6,10 @@ import json
 import os
 import sqlite3
 
-from decisis.store.files import stamp
+from decisis.store.files import is_sealed, stamp
 from decisis.store.index import storable
 from decisis.store.notes.listing import note_files
+from decisis.store.patience import sqlite_timeout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -99,9 +100,9 @@ class Notes:
 
     def _fresh(self) -> sqlite3.Connection | None:
         path = os.path.join(self.store.cache, FILE)
-        if not os.path.isfile(path):
+        if not is_sealed(path):
             return None
-        db = sqlite3.connect(path, timeout=0.3)
+        db = sqlite3.connect(path, timeout=sqlite_timeout(0.3))
         try:
             if db.execute("SELECT stamp FROM meta").fetchone() == (self._stamp,):
                 return db

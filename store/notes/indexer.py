@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from decisis.store import scope
+from decisis.store.accents import with_its_accents
 from decisis.store.blobs import digest
-from decisis.store.files import replace_bytes
+from decisis.store.files import replace_bytes, seal
 from decisis.store.index import storable
 from decisis.store.notes.cards import Card, read_cards
 from decisis.store.notes.conventions import read_conventions
@@ -41,6 +42,8 @@ def rebuild(store: Store, stamp: str) -> sqlite3.Connection:
     db.execute("INSERT INTO meta VALUES (?)", (stamp,))
     for number, (fields, texts) in enumerate(_entries(store)):
         fields = redact_all(fields)
+        if "paths" in fields:
+            fields["paths"] = [with_its_accents(store.root, path) for path in fields["paths"]]
         fields["id"] = digest(repr([value for key, value in fields.items() if key != "line"]))[:12]
         kind = "always" if fields.get("always") else fields["kind"]
         db.execute("INSERT INTO notes VALUES (?, ?, ?)", (number, kind, json.dumps(fields)))
@@ -51,6 +54,7 @@ def rebuild(store: Store, stamp: str) -> sqlite3.Connection:
     db.commit()
     with contextlib.suppress(OSError):  # a read-only checkout is still searchable
         replace_bytes(store.cached(FILE), db.serialize(), durable=False)
+        seal(store.cached(FILE))
     return db
 
 

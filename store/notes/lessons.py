@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from decisis.store import scope
+from decisis.store import accents, scope
 from decisis.store.errors import Invalid, Stale
 from decisis.store.markdown import Draft, Section, editing, inert, literal
 from decisis.store.notes.reading import Item, Problem, folded, items, misspelt, outlined, patterns_in, read_note
@@ -104,11 +104,14 @@ def change_lesson(store: Store, old: Lesson, text: str | None) -> None:
 
 def _find(draft: Draft, path: str, area: str, text: str) -> Lesson | None:
     lessons = parse_lessons(draft.text, path, [])
-    return next((x for x in lessons if x.text == text and _same(x.area or GENERAL, area)), None)
+    return next(
+        (x for x in lessons if accents.composed(x.text) == accents.composed(text) and _same(x.area or GENERAL, area)),
+        None,
+    )
 
 
 def _same(one: str, other: str) -> bool:
-    return one.casefold().replace("-", " ") == other.casefold().replace("-", " ")
+    return accents.folded(one).replace("-", " ") == accents.folded(other).replace("-", " ")
 
 
 def _section(draft: Draft, path: str, area: str) -> Section:

@@ -14,7 +14,7 @@ LOCK_TAG = "fence"  # tells a fence's own lock from a decision that it merely ci
 
 def locks_of(index: Index, cited: Sequence[str]) -> list[Decision]:
     """Of the names on a fence's `Decision:` line, the locks that are in force."""
-    found = [decision for name in cited[:20] for decision in index.select("WHERE id = ?", (name,))]
+    found = [decision for name in cited[:20] for decision in index.select("WHERE id IN (?, ?)", (name, name.upper()))]
     return [decision for decision in found if decision.binding and LOCK_TAG in decision.tags]
 
 

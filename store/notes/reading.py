@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from difflib import get_close_matches
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from decisis.store import scope
+from decisis.store.adrs.page import Page
 from decisis.store.errors import Invalid
 from decisis.store.files import MAX_FILE_BYTES, read_source
 from decisis.store.markdown import Outline, Section, literal, outline, uncommented
+from decisis.store.merge.markers import MARKER, UNPAIRED, UNSETTLED, marker_line, plain_text, remarks_in
 from decisis.store.project import Store
 
 _LABEL = re.compile(r"[*_]{0,2}([A-Za-z][A-Za-z -]{1,20}?)[*_]{0,2} ?[:：](?:[*_]{1,2}(?=\s|$))?(.*)")
@@ -45,13 +47,27 @@ def read_note(store: Store, path: str, problems: list[Problem]) -> str:
         elif "\0" in (text := read_source(store.absolute(path)) or ""):
             cause = "is not UTF-8 text; save the file as UTF-8"
         else:
-            return text
+            return _both_sides(store, path, text, problems)
     except Invalid:
         cause = f"starts a file of over {MAX_FILE_BYTES:,} bytes, which is not read; shorten it"
     except OSError as error:
         cause = f"cannot be read ({error.strerror}); put that right"
     problems.append(Problem(path, 1, cause))
     return ""
+
+
+def _both_sides(store: Store, path: str, text: str, problems: list[Problem]) -> str:
+    """A file with a merge conflict is read as `sync` would settle it."""
+    lines = text.split("\n")
+    if not (conflict := marker_line(lines) and Page(path, text).conflict):
+        problems += [Problem(path, line, cause) for line, cause in remarks_in(lines)]
+        return text
+    from decisis.store.merge.pages import merge_pages
+    from decisis.store.merge.versions import settled_text
+
+    settled = settled_text(store, path, plain_text(text), partial(merge_pages, path))
+    problems.append(Problem(path, conflict, UNPAIRED if settled is None else UNSETTLED))
+    return re.sub(rf"(?m)^(?:{MARKER})$", "", text) if settled is None else settled
 
 
 def outlined(text: str, path: str, problems: list[Problem], *, depth: int = 2, underlined: bool = True) -> Outline:

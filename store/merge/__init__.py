@@ -1,0 +1,1 @@
+"""Settling, record by record, the files that git could not merge line by line."""
