@@ -13,10 +13,10 @@ from decisis.store.agents_md import update_agents_md
 from decisis.store.attributes import ensure_union
 from decisis.store.decision import Decision
 from decisis.store.errors import Busy, Invalid
-from decisis.store.files import read_exact, replace_text
+from decisis.store.files import is_sealed, read_exact, replace_text
 from decisis.store.fold import fold_record
-from decisis.store.index import Index, storable
-from decisis.store.indexer import open_index, rebuild, refresh
+from decisis.store.index import FILE, Index, storable
+from decisis.store.indexer import open_index, refresh
 from decisis.store.ledger import Actor, Drafts, Ledger
 from decisis.store.origin import new_id, origin
 from decisis.store.project import Store
@@ -106,6 +106,8 @@ class Writer:
 def writing(store: Store, actor: Actor) -> Iterator[Writer]:
     """Everything staged in the block is on disk when it ends, or none of it is."""
     readable(store)
+    if not is_sealed(os.path.join(store.cache, FILE)):
+        open_index(store).db.close()  # a build from nothing need not hold up other writers
     with TrackedLog(store, store.log) as file, open_index(store) as index:
         writer = Writer(index, actor)
         yield writer
@@ -126,9 +128,8 @@ def writing(store: Store, actor: Actor) -> Iterator[Writer]:
         except OSError:
             note_gap(store)
         with contextlib.suppress(OSError, Invalid):
-            refresh(index, list(writer.records.values()))
-            if disturbed := file.disturbed:  # the index now claims to hold lines that it has never seen
-                rebuild(store).close()
+            if not (disturbed := file.disturbed):  # else the index would claim lines that it has never seen
+                refresh(index, list(writer.records.values()))
             with open_index(store) if writer.files or disturbed else contextlib.nullcontext(index) as current:
                 update_agents_md(current)
 

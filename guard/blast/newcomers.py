@@ -7,6 +7,7 @@ import re
 from decisis.store.errors import Invalid
 from decisis.store.graph.place import family, language
 from decisis.store.graph.sources import stamps
+from decisis.store.places import plain_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ class Newcomers:
 
     def _read(self, path: str) -> bytes:
         try:
-            with open(self._store.absolute(path), "rb") as file:
+            with open(self._store.absolute(path), "rb", opener=plain_file) as file:
                 return file.read(2_000_000)
         except OSError:
             return b""

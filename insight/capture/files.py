@@ -9,6 +9,7 @@ import zlib
 
 from decisis.store.files import MAX_FILE_BYTES, read_exact, stamp
 from decisis.store.git import git_bytes, git_prefix
+from decisis.store.places import link_out
 from decisis.store.project import CACHE, MEMORY
 from decisis.store.redact import is_secret_file
 from decisis.store.snapshots import snapshot_of
@@ -47,7 +48,7 @@ def read_version(store: Store, path: str, *, ignored: bool = False) -> Version |
         status = os.lstat(store.absolute(path))
         if stat.S_ISLNK(status.st_mode):
             return Version(checksum(os.fsencode(os.readlink(store.absolute(path)))), skipped="link")
-        if not stat.S_ISREG(status.st_mode):
+        if not stat.S_ISREG(status.st_mode) or link_out(store.absolute(path)):
             return None
         if status.st_size > MAX_FILE_BYTES:
             return Version(f"{status.st_size}:{status.st_mtime_ns}", skipped="ignored" if ignored else "too large")

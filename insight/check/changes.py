@@ -10,6 +10,7 @@ from decisis.guard.edit import Edit
 from decisis.insight.check.git import answer, blobs, git, text_of
 from decisis.store.files import MAX_FILE_BYTES
 from decisis.store.git import git_prefix
+from decisis.store.places import plain_file
 from decisis.store.project import Store
 
 # The two states that are no commit.
@@ -79,7 +80,7 @@ def as_edits(store: Store, files: list[Changed], unread: Callable[[Changed, str]
 def from_disk(store: Store, path: str) -> bytes | None:
     """Enough of a file for `obstacle`, and all of one that can be judged."""
     try:
-        with open(store.absolute(path), "rb") as file:
+        with open(store.absolute(path), "rb", opener=plain_file) as file:
             return file.read(MAX_FILE_BYTES + 1)
     except OSError:
         return None

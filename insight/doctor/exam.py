@@ -17,7 +17,7 @@ from decisis.store import scope
 from decisis.store.blobs import digest
 from decisis.store.files import read_cached, stamp, write_cached
 from decisis.store.git import git_prefix
-from decisis.store.index import Index, quick_index
+from decisis.store.index import Index, whole_index
 from decisis.store.layout import Layout
 from decisis.store.project import Store
 from decisis.store.settings import Settings
@@ -48,7 +48,7 @@ class Exam:
     @cached_property
     def index(self) -> Index:
         """Never rebuilt here, or a stale one could not be reported."""
-        return self.closing.enter_context(quick_index(self.store))
+        return self.closing.enter_context(whole_index(self.store))
 
     @cached_property
     def papers(self) -> Papers:

@@ -44,8 +44,7 @@ def config(exam: Exam) -> Iterator[Finding]:
     files = {name: exam.in_memory(name) for name in _SETTINGS} | {PERSIST_CONFIG: PERSIST_CONFIG}
     for problem in exam.settings.problems:
         path = next((path for name, path in files.items() if problem.startswith(name)), "")
-        key = re.search(r" sets (\S+) to ", problem)
-        yield Finding(ERROR, problem, path, _line_of(exam, path, key[1]) if key and path else line_in(problem))
+        yield Finding(ERROR, problem, path, line_in(problem))
     layout = exam.layout
     for folder in dict.fromkeys((layout.docs, layout.adrs, layout.features, layout.modules)):
         if exam.store.relative(exam.store.absolute(folder)) is None:
@@ -102,7 +101,7 @@ def index(exam: Exam) -> Iterator[Finding]:
         raise NotEvaluated("There is no index yet; the next command that searches builds it.")
     db = open_fresh(exam.store)
     if db is None:
-        stale = "The index is stale or damaged, so hooks fold the whole log at each call and search nothing."
+        stale = "The index is stale or damaged, so hooks are slower and may find less for a prompt."
         yield Finding(WARNING, stale, fix=sync_fix(exam.store))
     else:
         db.close()
@@ -166,11 +165,11 @@ def _odd_keys(exam: Exam, own: str) -> list[tuple[str, str, int]]:
     for path, loads, known in files[: 1 + exam.layout.from_persist]:
         try:
             document: Any = loads(read_source(os.path.join(exam.store.root, path)) or "")
-        except ValueError:
+        except (ValueError, RecursionError):
             continue  # missing, or among the settings' own problems
         keys = list(document) if isinstance(document, dict) else []
         refused = "" if path == own else " Persist OS refuses the whole file for it."
-        for key in (key for key in keys if key not in known):
+        for key in (key for key in keys if (key.lower() if path == own else key) not in known):
             guess = "".join(f"; did you mean {near}?" for near in get_close_matches(key, known, 1)) or "."
             found.append((f"{key} is no setting, and is ignored{guess}{refused}", path, _line_of(exam, path, key)))
         if path != own and keys and (lacking := [key for key in _PERSIST_NEEDS if key not in keys]):

@@ -15,15 +15,20 @@ from decisis.store.turns import FOLDER
 
 _LEAST_ROOM = 1_000_000  # bytes
 _MOST_CHECKED = 4_000_000  # bytes of a database; a larger one is only opened
-_FILES = (".jsonl", ".yaml", ".toml", ".json", ".md", ".lock")
+_FILES = (".jsonl", ".yaml", ".toml", ".json", ".sqlite", "lock", "head", "key")
 
 
 def misplaced(exam: Exam) -> Iterator[Finding]:
     store, layout = exam.store, exam.layout
     documents = [store.absolute(folder) for folder in (layout.docs, layout.adrs)]
     own = [store.memory, store.private, *(os.path.join(store.private, name) for name in ("ledger", "blobs"))]
-    paths = [*own, store.absolute("AGENTS.md"), *(store.absolute(name) for name in layout.documents.values())]
-    paths += [path for folder in (*own, *documents) for path in _inside(folder) if path.endswith(_FILES)]
+    paths = [*own, *map(store.absolute, ("AGENTS.md", layout.fences, *layout.documents.values()))]
+    paths += [
+        path
+        for folder in (*own, *documents)
+        for path in _inside(folder)
+        if path.endswith(_FILES if folder in own else ".md")
+    ]
     found = {}
     for path in paths:
         if link := link_out(path):
