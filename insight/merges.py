@@ -5,13 +5,15 @@ from __future__ import annotations
 import glob
 import os
 
-from decisis.store.errors import Misplaced
-from decisis.store.files import read_exact
+from decisis.store.errors import Invalid, Misplaced
+from decisis.store.files import read_exact, replace_text
 from decisis.store.git import git
 from decisis.store.markers import settle_log
-from decisis.store.merge.markers import marker_line, plain_text
+from decisis.store.merge.markers import marker_line, plain_text, saved_like
+from decisis.store.merge.modes import merge_modes
+from decisis.store.merge.versions import settled_text
 from decisis.store.places import link_out
-from decisis.store.project import MEMORY, Store
+from decisis.store.project import MEMORY, Store, created_at
 
 # What git keeps in its folder while it waits for a person, and the command that goes on.
 _STOPS = {
@@ -35,6 +37,30 @@ def settle_logs(store: Store) -> list[str]:
     names = sorted(glob.glob("*.jsonl", root_dir=store.memory) + glob.glob("adopt/*.jsonl", root_dir=store.memory))
     paths = {f"{MEMORY}/{name}".replace(os.sep, "/"): os.path.join(store.memory, name) for name in names}
     return [name for name, path in paths.items() if os.path.isfile(path) and not link_out(path) and settle_log(path)]
+
+
+def settle_settings(store: Store, problems: list[str]) -> list[str]:
+    """Return the files that held a conflict and no longer do."""
+    settled = []
+    for name, merge in ((f"{MEMORY}/enforcement.yaml", merge_modes), (f"{MEMORY}/config.yaml", _older_config)):
+        if not _has_conflict(path := store.absolute(name)):
+            continue
+        old = read_exact(path) or ""
+        try:
+            if (new := settled_text(store, name, plain_text(old), merge)) is not None:
+                replace_text(path, saved_like(old, new))
+                settled.append(name)
+        except Invalid as error:
+            problems.append(f"The merge conflict in {name} is left as it is: {error}")
+    return settled
+
+
+def _older_config(_: str | None, one: str, other: str) -> str:
+    """Two people may each have run `init --shared`."""
+    differing = set(one.split("\n")) ^ set(other.split("\n"))
+    if not all(line.startswith(("created_at:", "project_name:")) for line in differing):
+        raise Invalid("both sides changed Codevira's settings; choose what stays, and delete the markers.")
+    return min(one, other, key=created_at)
 
 
 def derived_in_conflict(store: Store) -> list[str]:

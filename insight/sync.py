@@ -32,6 +32,7 @@ from decisis.store.tree import matches_a_file
 from decisis.store.writer import writing
 
 Progress = Callable[[str], None]
+_BATCH = 1000  # decisions written under one hold of the log's lock, for which other writers wait
 
 
 @dataclass(frozen=True)
@@ -71,13 +72,16 @@ def sync(store: Store, progress: Progress = lambda _: None, *, judging: bool = T
     """`judging` appends outcomes and learned rules, which would leave a fresh clone with changes to commit."""
     progress("Reading the log")
     ensure_union(store)
+    problems: list[str] = []
+    conflicted = merges.derived_in_conflict(store)
+    settled = merges.settle_logs(store) + merges.settle_settings(store, problems)
     papers = settle_papers(store)
-    settled, conflicted = merges.settle_logs(store) + papers.files, merges.derived_in_conflict(store)
+    settled += papers.files
     # Halfway through a merge HEAD is one side's, and what is judged by it would depend on who merges.
     merging = bool(merges.unfinished(store))
     grounded = 0 if merging else _ground(store, progress)
-    fixes, problems = 0, [*Settings(store).problems, *papers.problems]
-    outcomes = learned = 0
+    problems += [*Settings(store).problems, *papers.problems]
+    fixes = outcomes = learned = 0
     try:
         fixes = learn_fixes(store, lambda count: progress(f"Learning fixes: {count} commits read"))
         if judging and not merging:
@@ -106,11 +110,12 @@ def _ground(store: Store, progress: Progress) -> int:
     for number, decision in enumerate(bare, 1):
         progress(f"Working out rules: {number} of {len(bare)}")
         derived[decision.id] = rules_of(store, decision)
-    if derived:
+    names = list(derived)
+    for start in range(0, len(names), _BATCH):
         with writing(store, Actor("sync")) as writer:
-            for name, rules in derived.items():
+            for name in names[start : start + _BATCH]:
                 if (current := writer.index.get(name)).rules is None:
-                    writer.amend(current, {"rules": rules, "rules_from": "derived"})
+                    writer.amend(current, {"rules": derived[name], "rules_from": "derived"})
     return len(derived)
 
 

@@ -21,7 +21,7 @@ class Decision:
         self.symbol = _text(fields.get("symbol"))
         self.created = _text(fields.get("ts"))
         self.locked = truthy(fields.get("do_not_revert"))
-        self.paths = texts(fields.get("file_paths")) or texts(fields.get("file_path"))
+        self.paths = [_path(path) for path in texts(fields.get("file_paths")) or texts(fields.get("file_path"))]
         self.tags = texts(fields.get("tags"))
         self.alternatives = texts(fields.get("alternatives_considered"))
         self.revisit_if = _text(fields.get("would_re_examine_if"))
@@ -88,6 +88,11 @@ def truthy(value: object) -> bool:
 
 def _text(value: object) -> str:
     return "" if value is None else str(value)
+
+
+def _path(text: str) -> str:
+    """Without what no file's name can hold, and what the system would refuse to look up."""
+    return text if text.isprintable() else text.replace("\0", "?").encode("utf-8", "replace").decode()
 
 
 def texts(value: object) -> list[str]:

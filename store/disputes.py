@@ -81,7 +81,7 @@ class Dispute:
             return "outdated" if value else "active"
         if self.field == "superseded_by" and value:
             return "replaced" if value is True else f"replaced by {value}"
-        return "; ".join(texts(value)) or _NOTHING.get(self.field, "(none)")
+        return "; ".join(texts(value or None)) or _NOTHING.get(self.field, "(none)")
 
 
 def dispute_id(about: object) -> str:

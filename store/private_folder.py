@@ -6,31 +6,42 @@ A folder never moves, since another branch or worktree may still have the projec
 
 from __future__ import annotations
 
+import json
 import os
 
-from decisis.store.files import read_cached, write_cached
-from decisis.store.project import MEMORY, PLACES, Store, identity_of
+from decisis.store.files import read_cached, replace_text
+from decisis.store.formats import marked, too_new
+from decisis.store.project import MEMORY, PLACES, Store, identity_of, places_in
 
 
 def find_private(store: Store, base: str, place: str, identity: str) -> tuple[str, bool]:
     """The folder, and whether that is on record. A project that has stored nothing leaves no record."""
     path = os.path.join(base, PLACES)
-    places: dict[str, list[str]] = read_cached(path).get("places", {})
+    record = read_cached(path)
+    if too_new("places", record, path):
+        return os.path.normpath(os.path.join(base, _name(store, {}, place, identity))), False
+    places = places_in(record)
     name = _name(store, places, place, identity)
     folder = os.path.normpath(os.path.join(base, name))
     _bring_along(store, folder)
     if not (identity and os.path.isdir(folder)):
         return folder, False
     places.pop(place, None)
-    write_cached(path, {"v": 1, "places": {**places, place: [identity, name]}})
+    try:
+        replace_text(path, json.dumps(marked("places", {"places": {**places, place: [identity, name]}})))
+    except OSError:
+        return folder, False
     return folder, True
 
 
 def _name(store: Store, places: dict[str, list[str]], place: str, identity: str) -> str:
-    for earlier, (known, name) in reversed(places.items()):
-        # A copy has the same identity too, but then the original is still there.
-        if known == identity and identity_of(os.path.join(store.checkout or "", earlier, MEMORY)) != identity:
-            return name
+    same = {earlier: name for earlier, (known, name) in places.items() if known == identity}
+    # A copy has the same identity too, but then the original is still there.
+    still = {
+        name for at, name in same.items() if identity_of(os.path.join(store.checkout or "", at, MEMORY)) == identity
+    }
+    if left := [name for name in same.values() if name not in still]:
+        return left[-1]
     name = places[place][1] if place in places else f"projects/{place}" if place else ""
     owner = next((other for other, row in reversed(places.items()) if row[1] == name), place)
     if owner == place or not identity:

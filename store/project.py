@@ -36,7 +36,7 @@ class Store:
         if self._private or not (self.checkout and self.git_common):
             return self._private or os.path.join(self.memory, "local")
         base, identity = os.path.join(self.git_common, "decisis"), identity_of(self.memory)
-        known, name = read_cached(os.path.join(base, PLACES)).get("places", {}).get(self._place, (None, ""))
+        known, name = places_in(read_cached(os.path.join(base, PLACES))).get(self._place, (None, ""))
         if known == identity:
             folder, lasting = os.path.normpath(os.path.join(base, name)), True
         else:
@@ -142,10 +142,20 @@ def has_memory(folder: str) -> bool:
 def identity_of(memory: str) -> str:
     """When the memory was made, which stays the same wherever it is moved; "" if that is not known."""
     try:
-        config = read_exact(os.path.join(memory, "config.yaml")) or ""
+        return created_at(read_exact(os.path.join(memory, "config.yaml")) or "")
     except OSError:
         return ""
+
+
+def created_at(config: str) -> str:
     return config.partition("created_at:")[2].partition("\n")[0].strip("'\" \r")[:40]
+
+
+def places_in(record: dict[str, object]) -> dict[str, list[str]]:
+    """The sound rows of `places.json`, which `private_folder` keeps."""
+    rows = record.get("places")
+    pairs = rows.items() if isinstance(rows, dict) else ()
+    return {place: row for place, row in pairs if isinstance(row, list) and list(map(type, row)) == [str, str]}
 
 
 def _upwards(path: str) -> list[str]:

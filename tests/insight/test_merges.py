@@ -12,9 +12,10 @@ from decisis.insight.memory import skills
 from decisis.insight.sync import sync
 from decisis.store.ledger import PERSON
 from decisis.store.records import Records
-from support.memory import AGENT, append, current, lock_bcrypt, record
+from decisis.store.settings import Settings
+from support.clones import clone, every_way
+from support.memory import AGENT, append, current, lock_bcrypt, opened, record
 from support.repo import AUTH, BCRYPT, MD5, denied
-from support.team import clone, every_way
 
 LOG = ".codevira/decisions.jsonl"
 
@@ -96,6 +97,7 @@ def test_every_way_of_merging_gives_one_state_and_keeps_every_lock(repo, store, 
         (unlocked, "do_not_revert"),
     }
     assert len(sessions) == 2
+    assert {each.holds for each in waiting_disputes(merged.store)} > {"not replaced", "active", "locked"}
     assert denied(merged.edit("auth.py", BCRYPT, MD5))
 
 
@@ -201,3 +203,25 @@ def test_sync_leaves_peoples_own_conflict_in_agents_md_to_them(repo, style):
         ">" * 7,
     ]
     assert "Made in one" in block and "Made in two" in block and "=====" not in block and ">>>" not in block
+
+
+def test_two_people_who_each_began_a_memory_end_with_one(repo):
+    one, two = apart(repo)
+    made = {record(opened(side), f"Made in {side.root.name}").id for side in (one, two)}
+    commit(one, two)
+    merged = [merged for merged, _ in every_way(one, two)]
+    assert all(set(each.state()) == made for each in merged)
+    assert {each.read(".codevira/config.yaml") for each in merged} == {one.read(".codevira/config.yaml")}
+
+
+def test_modes_from_both_sides_hold_and_of_two_the_stricter(repo, store):
+    name = ".codevira/enforcement.yaml"
+    one, two = apart(repo)
+    for side, overrides in ((one, "  DA: warn\n  DC: ask"), (two, "  # Too noisy\n  DB: warn\n  DC: off")):
+        side.write(name, side.read(name).replace("overrides: {}", f"overrides:\n{overrides}"))
+    commit(one, two)
+    [text] = {(merged := each).read(name) for each, _ in every_way(one, two)}
+    assert [Settings(merged.store).mode("lock", own) for own in ("DA", "DB", "DC")] == ["warn", "warn", "ask"]
+    [clash] = waiting_disputes(merged.store)
+    settle_dispute(merged.store, clash.id)
+    assert "# Too noisy" in text and "DC was off" in str(clash.remark) and not waiting_disputes(merged.store)
