@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from decisis.store.fold import fold
-from decisis.store.log import parse_log
+from decisis.store.scan import differing
 from decisis.store.settings import MODES, POLICIES
 
 TYPE_CHECKING = False
@@ -24,7 +24,7 @@ def loosened_locks(before: list[Decision], after: list[Decision]) -> list[tuple[
 
 def log_loosening(before: str, after: str, store: Store | None = None) -> str | None:
     """With `store`, new lines that its ledger shows a person to have written count as already there."""
-    old, new = parse_log(before)[0], parse_log(after)[0]
+    old, new = differing(before, after)
     found = loosened_locks(_folded(old), _folded(new))
     if found and store:
         given = _written_by_people(store) - set(map(_canonical, old))

@@ -105,7 +105,9 @@ def _by_code(borrowed: dict[str, str], task: Task) -> list[str]:
 def _read(index: Index, numbers: list[int], names: list[str], indexed: bool) -> list[tuple[Decision, dict[str, str]]]:
     """Each decision with its roots by field, which the index has ready."""
     marks = [",".join("?" * len(values)) for values in (numbers, names)]
-    where = f"WHERE +active AND (n IN ({marks[0]}) OR id IN ({marks[1]}))"
+    # With OR, an empty list would have SQLite scan the table.
+    wanted = f"SELECT n FROM decisions WHERE n IN ({marks[0]}) UNION SELECT n FROM decisions WHERE id IN ({marks[1]})"
+    where = f"WHERE +active AND n IN ({wanted})"
     values = [*numbers, *map(storable, names)]
     if not indexed:
         return [(decision, _roots_of(decision)) for decision in index.select(where, values)]

@@ -136,9 +136,9 @@ class Index:
         """Those with a field that two branches set differently, oldest first."""
         return self.select("WHERE disputed ORDER BY ts, id")
 
-    def locked_prefixes(self) -> list[str]:
+    def locked_prefixes(self, limit: int = -1) -> list[str]:
         """The files that locks name, and the folders that their patterns start in."""
-        return [row[0] for row in self.rows("SELECT DISTINCT prefix FROM scopes WHERE locked = 1")]
+        return [row[0] for row in self.rows("SELECT DISTINCT prefix FROM scopes WHERE locked = 1 LIMIT ?", (limit,))]
 
     def locks_under(self, prefix: str) -> list[Decision]:
         return self.select("WHERE n IN (SELECT n FROM scopes WHERE locked = 1 AND prefix = ?)", (prefix,))
@@ -298,9 +298,9 @@ def quick_index(store: Store) -> Index:
         return Index(store, db, folded)
     from decisis.store.indexer import FEW_CHANGES, catch_up
     from decisis.store.partial import PartialIndex
-    from decisis.store.scan import Scan
+    from decisis.store.scan import scan_log
 
-    seen, scan = log_stamp(store), Scan(store)
+    seen, scan = log_stamp(store), scan_log(store)
     if catch_up(store, seen, scan, FEW_CHANGES) and (db := open_current(store, far=False)):
         return Index(store, db, folded)
     return PartialIndex(store, scan)
@@ -313,9 +313,9 @@ def whole_index(store: Store) -> Index:
 
 def folded(store: Store) -> sqlite3.Connection:
     """The whole log in memory, without search."""
-    from decisis.store.scan import Scan
+    from decisis.store.scan import scan_log
 
-    index, scan = Index(store, sqlite3.connect(":memory:"), folded), Scan(store)
+    index, scan = Index(store, sqlite3.connect(":memory:"), folded), scan_log(store)
     create(index)
     for name in scan.places:
         for decision, lines in scan.records(name):

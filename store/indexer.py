@@ -30,9 +30,9 @@ def open_index(store: Store) -> Index:
     """An index that matches the log and the ADRs as they are now."""
     db = open_current(store, far=True)
     if not db:
-        from decisis.store.scan import Scan
+        from decisis.store.scan import scan_log
 
-        seen, scan = log_stamp(store), Scan(store)
+        seen, scan = log_stamp(store), scan_log(store)
         caught_up = catch_up(store, seen, scan, max(FEW_CHANGES, len(scan.places) // 3))
         db = (caught_up and open_current(store, far=True)) or _build(store, seen, scan)
     index = Index(store, db, rebuild)
@@ -45,9 +45,9 @@ def open_index(store: Store) -> Index:
 
 
 def rebuild(store: Store) -> sqlite3.Connection:
-    from decisis.store.scan import Scan
+    from decisis.store.scan import scan_log
 
-    return _build(store, log_stamp(store), Scan(store))
+    return _build(store, log_stamp(store), scan_log(store))
 
 
 def _build(store: Store, seen: str, scan: Scan) -> sqlite3.Connection:

@@ -66,8 +66,9 @@ class PartialIndex(Index):
         self.take(self._maybe_locked)
         return super().locks()
 
-    def locked_prefixes(self) -> list[str]:
-        return list(dict.fromkeys([*super().locked_prefixes(), *self._locks]))
+    def locked_prefixes(self, limit: int = -1) -> list[str]:
+        prefixes = list(dict.fromkeys([*super().locked_prefixes(), *self._locks]))
+        return prefixes if limit < 0 else prefixes[:limit]
 
     def locks_under(self, prefix: str) -> list[Decision]:
         self.take(self._locks.get(prefix, ()))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import re
 import zlib
 from itertools import groupby
@@ -12,7 +13,7 @@ from decisis.store.places import plain_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
 
     from decisis.store.decision import Decision
     from decisis.store.log import Line
@@ -26,11 +27,12 @@ _RENAMED = 13  # characters of a `collision_id`
 class Scan:
     """`places` has the numbers of each id's rows. `tangled` are the ids that collide, and those linked with them."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, rows: list[str], unread: Callable[[], list[str]] = list) -> None:
+        """`unread` gives the problems of a log in which no decision was found."""
+        self._unread = unread
         self._bad: set[int] = set()
         self._folded: dict[str, list[Record]] = {}
-        self.rows = _rows(store.log)
+        self.rows = [*rows[:-1], *(row if row.endswith("\n") else f"{row}\n" for row in rows[-1:])]
         self.places: dict[str, list[int]] = {}
         self._sort()
         self.tangled = self._tangled()
@@ -57,7 +59,7 @@ class Scan:
     def problems(self) -> list[str]:
         """Of the rows that have been parsed so far."""
         if not self.places:
-            return read_store_log(self._store)[1]
+            return self._unread()
         if not self._bad:
             return []
         # Blank rows keep the line numbers, and a record after each bad row keeps two halves of one from meeting.
@@ -113,11 +115,23 @@ def checksum(rows: Iterable[str], earlier: int = 0) -> int:
     return zlib.crc32("".join(rows).encode("utf-8", "surrogatepass"), earlier)
 
 
-def _rows(path: str) -> list[str]:
+def scan_log(store: Store) -> Scan:
     try:
-        with open(path, encoding="utf-8-sig", errors="surrogateescape", opener=plain_file) as file:
+        with open(store.log, encoding="utf-8-sig", errors="surrogateescape", opener=plain_file) as file:
             rows = list(file)
     except OSError:
-        return []  # `problems` then reads it again, and tells why
-    rows[-1:] = [row if row.endswith("\n") else f"{row}\n" for row in rows[-1:]]
-    return rows
+        rows = []  # reading it again tells why
+    return Scan(rows, lambda: read_store_log(store)[1])
+
+
+def differing(before: str, after: str) -> tuple[list[Line], list[Line]]:
+    """Two logs' lines, without the decisions that are the same in both."""
+    old, new = (Scan(list(io.StringIO(text, newline=None))) for text in (before, after))
+
+    def rows(scan: Scan, name: str) -> list[str]:
+        return [scan.rows[number] for number in scan.places.get(name, ())]
+
+    names = {name for name in {*old.places, *new.places} if rows(old, name) != rows(new, name)}
+    names |= old.tangled | new.tangled
+    first, second = ([line for n in scan.places if n in names for line in scan.lines(n)] for scan in (old, new))
+    return first, second

@@ -1,7 +1,7 @@
 """Noting the governed files just before a shell command, so that what it really did can be judged afterwards.
 
-Files that a lock names, and all of a small project, are copied to the cache whenever they have changed. In a large
-project git stands in for the files that are clean, and only the ones that it calls dirty are copied.
+Files that a lock names, while they are few, and all of a small project are copied to the cache whenever they have
+changed. Otherwise git stands in for the files that are clean, and only the ones that it calls dirty are copied.
 """
 
 from __future__ import annotations
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 LOG = ".codevira/decisions.jsonl"
 _MOST_DIRTY = 2000
+_MOST_NAMED = 200
 _MEMORY_FILES = (LOG, ".codevira/enforcement.yaml")
 _HISTORY_VERBS = ("stash", "pull", "merge", "rebase", "switch", "fetch")
 _COPY_SECONDS = 7 * 24 * 3600
@@ -96,7 +97,10 @@ def _refresh_dirty(index: Index, session: Session) -> bool:
 
 
 def _has_wide_lock(index: Index) -> bool:
-    wide = (prefix for prefix in index.locked_prefixes() if not os.path.isfile(index.store.absolute(prefix)))
+    """Whether the locks cover files that are not copied one by one."""
+    if (prefixes := _few_prefixes(index)) is None:
+        return True
+    wide = (prefix for prefix in prefixes if not os.path.isfile(index.store.absolute(prefix)))
     return any(lock.rules is None or lock.rules for prefix in wide for lock in index.locks_under(prefix))
 
 
@@ -134,9 +138,15 @@ def watched(index: Index) -> tuple[list[str], bool]:
     """The files to copy, and whether they are all that a policy could object to."""
     store = index.store
     names = [*_MEMORY_FILES, *(name[1:] for name in CONFIGS if os.path.exists(store.root + name))]
-    files = _hook_scripts(store) + [name for name in index.locked_prefixes() if os.path.isfile(store.absolute(name))]
+    files = _hook_scripts(store) + [name for name in _few_prefixes(index) or () if os.path.isfile(store.absolute(name))]
     everything = small_listing(store.root, SMALL_PROJECT if store.checkout else 10 * SMALL_PROJECT)
     return names + files + (everything or []), everything is not None or not store.checkout
+
+
+def _few_prefixes(index: Index) -> list[str] | None:
+    """None where one `git status` costs less than a look at each locked file."""
+    prefixes = index.locked_prefixes(_MOST_NAMED + 1 if index.store.checkout else -1)
+    return None if index.store.checkout and len(prefixes) > _MOST_NAMED else prefixes
 
 
 def _hook_scripts(store: Store) -> list[str]:
