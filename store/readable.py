@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import os
+
 from decisis.store.files import read_cached
 from decisis.store.formats import is_refusal, refuse_newer, too_new
 from decisis.store.ledger import head_path, last_event, segments
-from decisis.store.project import Store
+from decisis.store.project import PLACES, Store
 from decisis.store.settings import Settings
 
 
 def refusals(store: Store) -> list[str]:
     """What a later release wrote that concerns the whole project. Any other file is refused by its own reader."""
-    return [*filter(is_refusal, Settings(store).problems), *newer_ledger(store)]
+    places = os.path.join(store.git_common or store.memory, "decisis", PLACES)
+    found = [*Settings(store).problems, too_new("places", read_cached(places), places), *newer_ledger(store)]
+    return list(filter(is_refusal, found))
 
 
 def newer_ledger(store: Store) -> list[str]:
