@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import json
 import os
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from decisis.insight.browse.query import Query, Scan
 from decisis.insight.browse.wording import describe, text_of, went_wrong
@@ -47,6 +48,12 @@ def pieces(store: Store, form: str, query: Query, progress: Progress = lambda _:
 
 
 def export_to(path: str, text: Iterable[str], *, overwrite: bool = False) -> None:
+    with new_file(path, overwrite=overwrite) as file:
+        file.writelines(piece.encode("utf-8", "replace") for piece in text)
+
+
+@contextlib.contextmanager
+def new_file(path: str, *, overwrite: bool, mode: int = 0o666) -> Iterator[BinaryIO]:
     """The file appears whole or not at all."""
     if os.path.lexists(path) and not overwrite:
         raise Invalid(f"{path} exists; choose another name, or pass --force to replace it.")
@@ -54,8 +61,10 @@ def export_to(path: str, text: Iterable[str], *, overwrite: bool = False) -> Non
         raise Invalid(f"The folder of {path} does not exist; make it, or choose another.")
     partial = f"{path}.{os.urandom(4).hex()}.tmp"
     try:
-        with open(partial, "w", encoding="utf-8", errors="replace") as file:
-            file.writelines(text)
+        with open(partial, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
         os.replace(partial, path)
     finally:
         if os.path.exists(partial):

@@ -9,6 +9,7 @@ from decisis.store.project import Store
 from decisis.store.settings import Settings
 
 CURSOR_RULE = ".cursor/rules/decisis-memory.mdc"
+PURPOSE_PROMPT = "<!-- What does it do, and why does it exist? -->"
 # Each agent's own rules file, and the line that makes it read AGENTS.md.
 _IMPORTS = {"claude": ("CLAUDE.md", "@AGENTS.md"), "gemini": ("GEMINI.md", "@./AGENTS.md")}
 
@@ -20,7 +21,7 @@ def write_documents(store: Store, purpose: str = "") -> list[str]:
     layout = Settings(store).layout
     values = {
         "project": inert(store.name),
-        "purpose": inert(purpose) or "<!-- What does it do, and why does it exist? -->",
+        "purpose": inert(purpose) or PURPOSE_PROMPT,
         "tests": f"`{layout.test_command}` passes" if layout.test_command else "The tests pass",
     }
     texts = {path: template(f"templates/{name}.md", **values) for name, path in layout.documents.items()}
