@@ -43,7 +43,7 @@ class DecisionsPane(DecisionList):
     @staticmethod
     def count(store: Store) -> int:
         with open_index(store) as index:
-            return sum(adr.status == "proposed" for adr in index.adrs())
+            return len(index.problems) + sum(adr.status == "proposed" for adr in index.adrs())
 
     @staticmethod
     def watched(store: Store) -> list[str]:

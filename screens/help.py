@@ -23,7 +23,7 @@ ABOUT = {
     ),
     "Decisions": (
         "What the project has decided. Agents are told these, and a locked one stops the edit that would undo it.",
-        "ADRs that are only proposed",
+        "ADRs that are only proposed, and lines of the log that cannot be read",
         "● locked, ○ unlocked, → superseded, × outdated, ? proposed",
     ),
     "Fences": (
@@ -32,7 +32,11 @@ ABOUT = {
         "● locked, ○ told but not enforced, · no constraint, ! astray",
     ),
     "Timeline": ("What agents were asked and what they did. A change or a whole session can be put back.", "", ""),
-    "Roadmap": ("The phases of the work. Each session starts with the current one.", "a blocked current phase", ""),
+    "Roadmap": (
+        "The phases of the work. Each session starts with the current one.",
+        "a blocked current phase, and mistakes in the file",
+        "",
+    ),
     "Doctor": ("Where the memory, the code and the set-up no longer agree.", "the findings of the last check", ""),
     "Notes": (
         "Context cards, lessons, conventions and documents. Agents are told them with the tasks that they bear on.",
