@@ -27,6 +27,7 @@ _NOT_UTF8 = "is not UTF-8 text (it may be UTF-16); save the file as UTF-8."
 _FLAGS = ("do_not_revert", "is_outdated", "is_superseded")
 _LISTS = ("rules", "file_paths")
 _TEXTS = ("decision", "file_path", "symbol", "superseded_by")
+_TYPED = frozenset((*_FLAGS, *_LISTS, *_TEXTS))
 _OTHERS = "id ts context tags supersedes rules_from alternatives_considered would_re_examine_if _amendment_to_id"
 _decoder = json.JSONDecoder(strict=False)
 
@@ -127,13 +128,13 @@ def _unreadable(row: str, error: Exception) -> str:
 
 def _checked(line: Line, faults: list[str]) -> Line | None:
     if not "".join(line).islower():
-        known = {key.replace("_", ""): key for key in (*_FLAGS, *_LISTS, *_TEXTS, *_OTHERS.split())}
+        known = {key.replace("_", ""): key for key in (*_TYPED, *_OTHERS.split())}
         line = {known.get(key.lower().replace("_", ""), key): value for key, value in line.items()}
     if not (line.get("id") and str(line["id"]).strip()):
         faults.append('has no "id" and was skipped; give it one.')
         return None
     # An amendment acts on another line's lock, so a value that makes no sense must not count as a no.
-    for key in list(line) if line.get("_amendment_to_id") else ():
+    for key in sorted(_TYPED.intersection(line)) if line.get("_amendment_to_id") else ():
         if wanted := _wanted(key, line[key], ours="_decisis" in line):
             faults.append(f'has a "{key}" that was ignored; make it {wanted}.')
             del line[key]

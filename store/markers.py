@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from decisis.store.files import Appender, read_exact, replace_text
+from decisis.store.files import Appender, read_exact
 
 _MARKER = r"(?m)^(\ufeff?)(?:<{7,}|\|{7,}|={7,}|>{7,})(?: [^\r\n]*)?(?:\r?\n|\Z)"
 _LINES = r"(?:(?!<{7}|\|{7}|={7}\r?\n|>{7}).*\n)*"
@@ -16,8 +16,8 @@ def settle_log(path: str) -> bool:
     """Keep both sides, which fold to one state in any order. Return whether there was a conflict."""
     if not re.search(_MARKER, read_exact(path) or ""):
         return False
-    with Appender(path):
-        replace_text(path, re.sub(_MARKER, r"\1", read_exact(path) or ""))
+    with Appender(path) as file:
+        file.replace(re.sub(_MARKER, r"\1", read_exact(path) or ""))
     return True
 
 
@@ -33,8 +33,8 @@ def around_block(text: str, block: re.Pattern[str], edges: tuple[str, ...]) -> s
             side = side[: found.start()] + found[group] + side[found.end() :]
         own = block.search(side)
         sides.append((side[: own.start()], own[0], side[own.end() :]) if own else (side, "", ""))
-    before, blocks, after = zip(*sides, strict=True)
-    return _either(*before, astride[0]) + max(blocks) + _either(*after, astride[-1])
+    ours, theirs = sides
+    return _either(ours[0], theirs[0], astride[0]) + (ours[1] or theirs[1]) + _either(ours[2], theirs[2], astride[-1])
 
 
 def _either(ours: str, theirs: str, conflict: re.Match[str]) -> str:

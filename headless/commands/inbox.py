@@ -18,9 +18,12 @@ from decisis.insight import triage as settle
 from decisis.insight.adopt import review, wording
 from decisis.insight.cases import Case, find_case, waiting
 from decisis.insight.disputes import find_dispute, is_dispute, settle_dispute, waiting_disputes
+from decisis.insight.doctor.record import seen_file
 from decisis.store.blobs import get_blob
 from decisis.store.errors import Invalid
-from decisis.store.ledger import read_events
+from decisis.store.events import Events
+from decisis.store.files import read_cached
+from decisis.store.ledger import read_events, segments
 from decisis.store.project import Store
 from decisis.store.proposals import Proposal, waiting_proposals
 from decisis.store.words import shorten
@@ -52,6 +55,17 @@ def inbox(context: click.Context, as_json: bool) -> None:
         say_proposal(proposal)
     hint = "Settle them with `decisis triage`, or see `decisis inbox --help`."
     say(hint if cases or disputes or proposals else "Nothing waits for you.")
+    if unchecked := _unchecked(store):
+        say(f"Things that the guard could not check: {unchecked}. `decisis inbox failures` lists them.")
+
+
+def _unchecked(store: Store) -> int:
+    """Since a person last acknowledged them."""
+    if not segments(store):
+        return 0
+    seen = read_cached(seen_file(store)).get("until")
+    with Events(store) as events:
+        return sum(event["at"] != seen for event in events.find(kinds=["failure"], since=seen))
 
 
 @inbox.command()

@@ -146,7 +146,7 @@ loose_lines = st.fixed_dictionaries(
 @bounded
 @given(st.lists(loose_lines, min_size=1, max_size=8), st.randoms(use_true_random=False))
 def test_any_lines_at_all_fold_to_one_state(lines, random):
-    """With ids that collide, lines that lack a time or a base, and uids that repeat or follow each other in a circle."""
+    """With ids that collide, lines with no time or base, and uids that repeat or follow each other in a circle."""
     mixed = lines + random.choices(lines, k=2)
     random.shuffle(mixed)
     assert [d.fields for d, _ in fold(mixed)] == [d.fields for d, _ in fold(lines)]
