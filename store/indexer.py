@@ -97,7 +97,7 @@ def catch_up(store: Store, seen: str, scan: Scan, most: int) -> bool:
         if old.partition(" ")[2] != seen.partition(" ")[2]:
             return False  # made for another folder
         known = dict(db.execute("SELECT id, checksum FROM checksums"))
-        changed = [name for name in scan.places if known.pop(storable(name), None) != (scan.checksum(name) or -1)]
+        changed = [name for name in scan.places if known.pop(name, None) != (scan.checksum(name) or -1)]
         if len(changed) + len(known) > most:
             return False
         index = Index(store, db, rebuild)

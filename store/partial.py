@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import sqlite3
 from itertools import islice
 
@@ -13,15 +14,14 @@ from decisis.store.related import COMMON
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
 
-    from decisis.store.log import Line
     from decisis.store.project import Store
     from decisis.store.scan import Scan
 
-NEWEST = 1000  # decisions that are always folded, which takes about a tenth of a second
+NEWEST = 500  # decisions that are always folded, in under a tenth of a second
 _MOST = 100  # of the older ones: locks for the brief, guidance on one file, or matches for one word
-_MOST_WORDS = 8
+_MOST_WORDS = 5
 _UNLOCKED = '"do_not_revert": false'
 
 
@@ -94,24 +94,30 @@ class PartialIndex(Index):
         )
 
     def _sort_locks(self) -> list[str]:
-        """Filing a lock under every scope that any of its lines gives is far quicker than folding it."""
-        # Keys may be in any letter case. Most rows say plainly that they are no lock.
+        """File the ids that may be locks under their scopes, which is far quicker than folding them."""
         rows = self._scan.rows
-        unsaid = [n for n, row in enumerate(rows) if '"do_not_revert":false' not in row and _UNLOCKED not in row]
-        marked = {number for number in unsaid if "revert" in rows[number].lower()}
+        # Most rows say plainly that they are no lock. In the others, keys may be in any letter case.
+        unsaid = [n for n, row in enumerate(rows) if _UNLOCKED not in row and '"do_not_revert":false' not in row]
+        marked = {n for n in unsaid if "evert" in rows[n] or "EVERT" in rows[n]}
         names = [name for name, places in self._waiting.items() if not marked.isdisjoint(places)]
         prefixes: dict[str, str] = {}
+        scopes_in = re.compile(r'path(s?)"\s*:\s*(null|"[^"\\]*"|)').findall
         for name in names:
-            lines = self._scan.lines(name)
-            scoped = [line for line in lines if not line.get("_amendment_to_id")] or lines
-            scoped += [line for line in lines if "file_path" in line or "file_paths" in line]
-            for path in {path for line in scoped for path in _paths(line)}:
+            for path in self._paths(name, scopes_in):
                 if path not in prefixes:
                     prefixes[path] = storable(scope.fixed_part(scope.tidy(path, self.store.root)))
                 self._locks.setdefault(prefixes[path], []).append(name)
         return names
 
-
-def _paths(line: Line) -> list[str]:
-    """The whole project is an empty path."""
-    return [*(texts(line.get("file_path")) or [""]), *texts(line.get("file_paths"))]
+    def _paths(self, name: str, scopes_in: Callable[[str], list[tuple[str, str]]]) -> set[str]:
+        """Every scope that any of an id's lines gives, the whole project as an empty one. Most have one plain path."""
+        rows = self._scan.rows_of(name)
+        text = "".join(rows)
+        given = [pair for pair in scopes_in(text) if pair != ("s", "null")]
+        plain = len(given) == 1 and given[0][1][:1] == '"' and '"file_path"' in rows[0]
+        if plain and "Path" not in text and "PATH" not in text:
+            return {given[0][1][1:-1]}
+        lines = self._scan.lines(name)
+        scoped = [line for line in lines if not line.get("_amendment_to_id")] or lines[:]
+        scoped += [line for line in lines if "file_path" in line or "file_paths" in line]
+        return {p for line in scoped for p in (*(texts(line.get("file_path")) or [""]), *texts(line.get("file_paths")))}

@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import re
 import zlib
-from itertools import groupby
 
 from decisis.store.fold import fold
 from decisis.store.log import dump, parse_log, read_store_log
@@ -34,8 +33,10 @@ class Scan:
         self._folded: dict[str, list[Record]] = {}
         self.rows = [*rows[:-1], *(row if row.endswith("\n") else f"{row}\n" for row in rows[-1:])]
         self.places: dict[str, list[int]] = {}
-        self._sort()
-        self.tangled = self._tangled()
+        self.tangled = self._tangled(self._sort())
+
+    def rows_of(self, name: str) -> list[str]:
+        return list(map(self.rows.__getitem__, self.places.get(name, ())))
 
     def lines(self, name: str) -> list[Line]:
         return self._parse(self.places[name])
@@ -51,10 +52,9 @@ class Scan:
 
     def checksum(self, name: str) -> int | None:
         """None where the id's own rows do not tell all: it is tangled, or has a problem, whose line number may move."""
-        numbers = self.places[name]
-        if name in self.tangled or not self._bad.isdisjoint(numbers):
+        if name in self.tangled or (self._bad and not self._bad.isdisjoint(self.places[name])):
             return None
-        return checksum([self.rows[number] for number in numbers])
+        return checksum(self.rows_of(name))
 
     def problems(self) -> list[str]:
         """Of the rows that have been parsed so far."""
@@ -66,38 +66,50 @@ class Scan:
         kept = {number + 1: '{"id":1}\n' for number in self._bad} | {number: self.rows[number] for number in self._bad}
         return parse_log("".join(kept.get(number, "\n") for number in range(len(self.rows))))[1]
 
-    def _sort(self) -> None:
-        """A plain row is one record with one id. What the others hold is written out as plain rows at the end."""
-        ids_in = re.compile(r'"id"\s*:\s*(?:"([\w-]+)")?').findall
-        rows, number = self.rows, 0
-        names = [
-            found[0] if len(found) == 1 and row[0] == "{" and row[-2:] == "}\n" else ""
-            for row, found in zip(rows, map(ids_in, rows), strict=True)
-        ]
-        for name, run in groupby(names):
-            numbers = list(range(number, number := number + len(list(run))))
-            if name:
-                self.places.setdefault(name, []).extend(numbers)
-                continue
-            for line in self._parse(numbers):
-                self.places.setdefault(logged_id(line), []).append(len(rows))
-                rows.append(f"{dump(line)}\n")
+    def _sort(self) -> set[str]:
+        """Fill `places`, and return the ids that may have two base lines.
 
-    def _tangled(self) -> set[str]:
-        rows, amends = self.rows, re.compile(r'"_amendment_to_id": ?"\w').search
-        collided = {
-            name
-            for name, numbers in self.places.items()
-            if len(numbers) > 1 and len({rows[number] for number in numbers if not amends(rows[number])}) > 1
-        }
-        links = re.compile(r'"(?:supersedes|superseded_by)"\s*:\s*"\s*([^"\s]+)').findall
+        A plain row is one record with one id. What the others hold is written out as plain rows at the end.
+        """
+        ids_in = re.compile(r'"id"\s*:\s*(?:"([\w-]+)")?').findall
+        places, repeated = self.places, set()
+        odd: list[int] = []
+        for number, row in enumerate(self.rows[:]):
+            found = ids_in(row)
+            if len(found) != 1 or not (name := found[0]) or row[0] != "{" or row[-2] != "}":
+                odd.append(number)
+                continue
+            if odd:
+                repeated |= self._write_out(odd)
+                odd = []
+            if name not in places:
+                places[name] = [number]
+                continue
+            places[name].append(number)
+            if '"_amendment_to_id":"D' not in row:
+                repeated.add(name)
+        return repeated | self._write_out(odd)
+
+    def _write_out(self, numbers: list[int]) -> set[str]:
+        lines = self._parse(numbers)
+        for line in lines:
+            self.places.setdefault(logged_id(line), []).append(len(self.rows))
+            self.rows.append(f"{dump(line)}\n")
+        return set(map(logged_id, lines))
+
+    def _tangled(self, repeated: set[str]) -> set[str]:
+        amends = re.compile(r'"_amendment_to_id": ?"\w').search
+        collided = {name for name in repeated if len({row for row in self.rows_of(name) if not amends(row)}) > 1}
+        if not collided:
+            return set()
         # An amendment may be filed under the longer id that a collision gave its decision.
-        collided |= {name for name in self.places if len(name) == _RENAMED} if collided else set()
-        found = set(collided)
-        for name, numbers in self.places.items() if collided else ():
-            for linked in (linked for number in numbers for linked in links(rows[number])):
-                found |= {name, linked} if name in collided or linked in collided else set()
-        return found & self.places.keys()
+        collided |= {name for name in self.places if len(name) == _RENAMED}
+        links = re.compile(r'"supersede(?:s|d_by)"\s*:\s*"\s*([^"\s]+)').findall
+        linking = {number: targets for number, targets in enumerate(map(links, self.rows)) if targets}
+        pairs = [
+            {name, *linking[number]} for name, numbers in self.places.items() for number in numbers if number in linking
+        ]
+        return collided.union(*(pair for pair in pairs if pair & collided)) & self.places.keys()
 
     def _parse(self, numbers: list[int]) -> list[Line]:
         lines, problems = parse_log("".join([self.rows[number] for number in numbers]))
@@ -127,11 +139,7 @@ def scan_log(store: Store) -> Scan:
 def differing(before: str, after: str) -> tuple[list[Line], list[Line]]:
     """Two logs' lines, without the decisions that are the same in both."""
     old, new = (Scan(list(io.StringIO(text, newline=None))) for text in (before, after))
-
-    def rows(scan: Scan, name: str) -> list[str]:
-        return [scan.rows[number] for number in scan.places.get(name, ())]
-
-    names = {name for name in {*old.places, *new.places} if rows(old, name) != rows(new, name)}
+    names = {name for name in {*old.places, *new.places} if old.rows_of(name) != new.rows_of(name)}
     names |= old.tangled | new.tangled
     first, second = ([line for n in scan.places if n in names for line in scan.lines(n)] for scan in (old, new))
     return first, second

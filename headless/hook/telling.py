@@ -31,6 +31,8 @@ def at_start(call: Call, index: Index, session: Session) -> str:
     from decisis.insight.brief import brief, lessons_in
     from decisis.insight.questions.gist import gist
     from decisis.insight.standing import standing
+    from decisis.store.formats import is_refusal
+    from decisis.store.readable import refusals
 
     source, moment = session.notes.get("started", (None, 0))
     if source == call.source and time.time() - moment < _TWIN_SECONDS:
@@ -43,7 +45,8 @@ def at_start(call: Call, index: Index, session: Session) -> str:
     look_around(index, session)
     text = metered(session, brief(index, standing(index.store, gist(index.store, call.session))), essential=True)
     _mark(session, "prompt", lessons_in(text, index.store))
-    return text
+    newer = filter(is_refusal, dict.fromkeys(refusals(index.store) + index.problems))
+    return "\n".join([*(f"decisis: some of the memory was not evaluated. {problem}" for problem in newer), text])
 
 
 def with_prompt(call: Call, index: Index, session: Session) -> str:
