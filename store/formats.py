@@ -26,6 +26,7 @@ FORMATS = {
     "watcher": ("v", 1),
     "projects": ("v", 1),
     "git-hooks": ("v", 1),
+    "plugin": ("format", 1),  # OpenCode's
     "block": ("format", 1),  # in AGENTS.md
     "places": ("v", 1),
     "chain": ("v", 1),

@@ -15,6 +15,7 @@ from typing import Any
 from decisis.headless.setup import toml_server
 from decisis.headless.setup.document import Document, Keys
 from decisis.headless.setup.program import Program, is_hook_command
+from decisis.store.formats import require_known
 
 # What a file held where our entries went, by key path: the source of an empty list or object, else "".
 Found = dict[str, str]
@@ -108,12 +109,18 @@ class Plugin(Config):
     def added(self, text: str | None, program: Program) -> str:
         if text is not None and self.MARK not in text:
             raise ValueError("decisis did not write it")
+        self._require_known(text or "")
         source = files("decisis.headless.setup").joinpath("plugin.js").read_text(encoding="utf-8")
         source = source.replace('["decisis"]', json.dumps(program.words), 1)
         return source.replace("\n", "\r\n") if text and "\r\n" in text else source
 
     def removed(self, text: str, found: Found) -> str | None:
+        self._require_known(text)
         return None if self.MARK in text else text
+
+    def _require_known(self, text: str) -> None:
+        if stated := re.search(rf"{self.MARK} in format (\d+)", text):
+            require_known("plugin", {"format": stated[1]}, self.path)
 
 
 def server_name(root: str) -> str:

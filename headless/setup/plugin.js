@@ -1,4 +1,5 @@
-// Written by `decisis setup`, and removed by `decisis untrack`. It passes each event to `decisis hook opencode`.
+// Written by `decisis setup` in format 1, and removed by `decisis untrack`.
+// It passes each event to `decisis hook opencode`.
 import { execFile, spawnSync } from "node:child_process"
 
 const [program, ...words] = ["decisis"]

@@ -129,6 +129,15 @@ def test_a_newer_block_in_agents_md_is_left(shop):
     assert is_untouched()
 
 
+def test_a_newer_plugin_is_left(shop):
+    shop.json("setup", "--client", "opencode", "-y")
+    is_untouched = make_newer(shop, "plugin", str(next(shop.root.glob(".opencode/**/*.js"))))
+
+    for words in ("setup --client opencode -y", "untrack -y"):
+        assert UPGRADE in shop.run(*words.split()).stderr
+        assert is_untouched()
+
+
 def test_a_newer_archive_is_refused(shop, tmp_path):
     with zipfile.ZipFile(tmp_path / "memory.zip") as old, zipfile.ZipFile(tmp_path / "newer.zip", "w") as new:
         new.writestr("manifest.json", json.dumps({**json.loads(old.read("manifest.json")), "version": 2}))

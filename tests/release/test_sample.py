@@ -48,7 +48,8 @@ def test_it_takes_new_records_and_stays_whole(shop, frozen):
     new = shop.json("supersede", old, "Use argon2", "--rule", "forbid scrypt", "--lock", "-y")["id"]
     shop.json("roadmap", "add", "Returns")
     shop.json("sync")
-    shop.json("gc")
+    assert shop.json("query", "held lock")[0]["session"] == "fourth"  # it waited outside the chain
+    shop.json("gc")  # which, once the sample is old enough, erases content
     shop.git("add", "-A")
     committed = subprocess.run(["git", "commit", "-m", "Use argon2"], cwd=shop.root, capture_output=True, text=True)
 
@@ -57,7 +58,6 @@ def test_it_takes_new_records_and_stays_whole(shop, frozen):
     assert denied(shop.edit("auth.py", "MAX_NAME = 64", "MAX_NAME = scrypt()"))
     assert shop.json("validate")["is_valid"]
     assert identities(frozen["events"]) < identities(events(shop))
-    assert shop.json("query", "held lock")[0]["session"] == "fourth"  # it waited outside the chain
 
 
 def test_its_git_hooks_still_stop_a_commit(shop):

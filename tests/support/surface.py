@@ -1,6 +1,6 @@
 """What programs may rely on, as one fact to a line. `make surface` adds the new ones to tests/release/surface.txt.
 
-A line may never go. A line with ` ! ` is a restriction of what stands before it: that may go, and never come or tighten.
+A line may never go. One with ` ! ` restricts what stands before that: it may go, and never come or tighten.
 """
 
 import asyncio
