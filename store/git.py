@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import os
+import sys
+
+from decisis.store.patience import git_timeout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from decisis.store.project import Store
 
+# A clone can bring a folder that looks like a bare repository, whose settings would name programs for git to run.
+GIT = ("git", "-c", "safe.bareRepository=explicit", "--no-optional-locks")
 _PATIENCE = 5
 _PIPE_BYTES = 4096
 
@@ -20,15 +25,11 @@ def git(store: Store, *words: str) -> str | None:
 
 def git_bytes(store: Store, *words: str, stdin: bytes = b"") -> bytes | None:
     """It takes no lock that the user's git could meet."""
-    command = ["git", "-C", store.root, "--no-optional-locks", *words]
+    command = [*GIT, "-C", store.root, *words]
     # Git's own hooks are given GIT_DIR, with which it would take a subproject for the top of the work tree.
     env = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
     try:
-        return (
-            _spawn(command, env, stdin)
-            if os.name == "posix" and len(stdin) <= _PIPE_BYTES
-            else _run(command, env, stdin)
-        )
+        return (_spawn if len(stdin) <= _PIPE_BYTES else _run)(command, env, stdin)
     except OSError:
         return None
 
@@ -46,6 +47,8 @@ def worktree_name(store: Store) -> str:
 
 def _spawn(command: list[str], env: dict[str, str], stdin: bytes) -> bytes | None:
     """As `_run`, for input that fits in a pipe. Importing subprocess takes longer than git does."""
+    if sys.platform == "win32":
+        return _run(command, env, stdin)
     import select
 
     (given, giving), (output, writing) = os.pipe(), os.pipe()
@@ -58,7 +61,7 @@ def _spawn(command: list[str], env: dict[str, str], stdin: bytes) -> bytes | Non
             process = os.posix_spawnp(command[0], command, env, file_actions=[*actions, quiet])
         waiting, parts = select.poll(), []
         waiting.register(reading)
-        while (ready := waiting.poll(1000 * _PATIENCE)) and (part := reading.read(1 << 16)):
+        while (ready := waiting.poll(1000 * git_timeout(_PATIENCE))) and (part := reading.read(1 << 16)):
             parts.append(part)
     if not ready:
         os.kill(process, 9)
@@ -69,7 +72,7 @@ def _run(command: list[str], env: dict[str, str], stdin: bytes) -> bytes | None:
     import subprocess
 
     try:
-        done = subprocess.run(command, env=env, input=stdin, capture_output=True, timeout=_PATIENCE)
+        done = subprocess.run(command, env=env, input=stdin, capture_output=True, timeout=git_timeout(_PATIENCE))
     except subprocess.TimeoutExpired:
         return None
     return None if done.returncode else done.stdout

@@ -30,7 +30,7 @@ def hooks(context: click.Context, as_json: bool) -> None:
 @json_option
 def install(yes: bool, as_json: bool) -> None:
     """Check every commit and push, beside the hooks that are already there."""
-    _tell(_installed(here(), yes), "Commits are checked.", as_json)
+    _tell(_installed(here(), yes, unasked=yes), "Commits are checked.", as_json)
 
 
 @hooks.command()
@@ -38,7 +38,7 @@ def install(yes: bool, as_json: bool) -> None:
 @json_option
 def sync(yes: bool, as_json: bool) -> None:
     """Refresh the hooks, and agree to the project's test command and gates as they are now."""
-    _tell(_installed(here(), yes), "The hooks are up to date.", as_json)
+    _tell(_installed(here(), yes, unasked=True), "The hooks are up to date.", as_json)
 
 
 @hooks.command()
@@ -105,12 +105,12 @@ def _to_stderr(text: str) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
 
 
-def _installed(store: Store, yes: bool) -> Outcome:
+def _installed(store: Store, yes: bool, *, unasked: bool) -> Outcome:
+    """`unasked`: whether running the command is itself consent, where there is no terminal to ask at."""
     outcome = install_hooks(store)
-    wanted, by_person = gates.configured(store), not agent_shell()
+    wanted, by_person = gates.configured(store), unasked and not agent_shell()
     if (new := gates.awaiting(store)) and sys.stdin.isatty() and not (yes and by_person):
-        shown = printable("\n".join(f"  {gates.described(gate)}" for gate in new))
-        by_person = click.confirm(f"The project's settings name these commands:\n{shown}\nRun them?", err=True)
+        by_person = click.confirm(gates.question(new), err=True)
     outcome.notes += settle_gates(store, wanted, by_person=by_person)
     return outcome
 

@@ -7,7 +7,8 @@ from dataclasses import asdict
 import click
 
 from decisis.headless.commands.output import json_option, progress, report, say
-from decisis.headless.setup.first_run import start_project
+from decisis.headless.githooks import gates
+from decisis.headless.setup.first_run import start_project, unseen_gates
 from decisis.insight.documents.guess import guess_test_command
 from decisis.insight.documents.start import Answers
 from decisis.store.errors import Invalid
@@ -60,8 +61,11 @@ def init(
         _ask(store, answers)
         if store.checkout and not workflow:
             workflow = click.confirm("Add a GitHub Actions workflow that runs doctor?", default=False)
+    asks = store.checkout and sys.stdin.isatty() and not (yes or no_hooks or as_json)
+    unseen = unseen_gates(store, answers) if asks else []
+    seen = unseen if unseen and click.confirm(gates.question(unseen), err=True) else []
     started = start_project(
-        store, answers, progress, shared=shared, docs=not no_docs, hooks=not no_hooks, workflow=workflow
+        store, answers, progress, shared=shared, docs=not no_docs, hooks=not no_hooks, workflow=workflow, seen=seen
     )
     if as_json:
         report({key: value for key, value in asdict(started).items() if key != "summary"})

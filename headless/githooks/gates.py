@@ -7,12 +7,18 @@ import os
 import subprocess
 from collections.abc import Callable
 
+from decisis.store.blobs import digest
 from decisis.store.errors import Busy
 from decisis.store.failures import record_failure
-from decisis.store.files import read_cached, replace_text
+from decisis.store.files import replace_text
+from decisis.store.formats import marked, read_known
+from decisis.store.layout import Layout
 from decisis.store.ledger import Actor, Ledger
+from decisis.store.options import PERSIST_CONFIG
 from decisis.store.project import Store
-from decisis.store.settings import Settings
+from decisis.store.redact import redact
+from decisis.store.settings_files import read_settings
+from decisis.store.words import printable
 
 Gate = tuple[str, str]  # the hook, and the command
 # Git sets these for a hook, and a test that makes a repository of its own would write into ours.
@@ -21,14 +27,15 @@ _NOT_FOUND = 127  # a POSIX shell's status. A git client outside the terminal of
 
 
 def configured(store: Store) -> list[Gate]:
-    layout = Settings(store).layout
+    layout = _layout(store)
     before_push = filter(None, [layout.test_command, *layout.pre_push_gates])
     gates = [("pre-commit", command) for command in layout.pre_commit_gates]
     return list(dict.fromkeys(gates + [("pre-push", command) for command in before_push]))
 
 
 def agreed(store: Store) -> list[Gate]:
-    return [(hook, command) for hook, command in read_cached(_consent_file(store)).get("gates", [])]
+    typed = {_stored(command): command for _, command in configured(store)}
+    return [(hook, typed.get(own, own)) for hook, own in read_known("gates", _consent_file(store)).get("gates", [])]
 
 
 def awaiting(store: Store) -> list[Gate]:
@@ -39,16 +46,22 @@ def awaiting(store: Store) -> list[Gate]:
 def agree(store: Store, gates: list[Gate]) -> None:
     """Only for a person, and with the very commands that they were shown."""
     if gates != agreed(store):
-        replace_text(_consent_file(store), json.dumps({"v": 1, "gates": gates}))
+        stored = [(hook, _stored(command)) for hook, command in gates]
+        replace_text(_consent_file(store), json.dumps(marked("gates", {"gates": stored})))
 
 
 def described(gate: Gate) -> str:
     return f"before each {gate[0].removeprefix('pre-')}: {gate[1]}"
 
 
+def question(gates: list[Gate]) -> str:
+    shown = printable("\n".join(f"  {described(gate)}" for gate in gates))
+    return f"The project's settings name these commands:\n{shown}\nRun them?"
+
+
 def run_gates(store: Store, hook: str, actor: Actor, tell: Callable[[str], None]) -> bool:
     """Whether all passed. They run in the project's folder, and the first that fails ends the run."""
-    known, test_command = agreed(store), Settings(store).layout.test_command
+    known, test_command = agreed(store), _layout(store).test_command
     for command in (command for own, command in configured(store) if own == hook):
         if (hook, command) not in known:
             tell(f"decisis: `{command}` is new to this clone and was not run; `decisis hooks sync` agrees to it.")
@@ -84,6 +97,18 @@ def _record_test(store: Store, actor: Actor, command: str, status: int, tell: Ca
             ledger.append("test", Actor(actor.name), {"passed": not status, "via": "pre-push"}, {"command": command})
     except (OSError, Busy) as error:
         tell(f"decisis: the test run was not recorded ({error}).")
+
+
+def _layout(store: Store) -> Layout:
+    """From the files themselves: the cache holds a command without its secrets."""
+    paths = [os.path.join(store.memory, name) for name in ("enforcement.yaml", "decisis.toml")]
+    return Layout(read_settings(*paths, store.absolute(PERSIST_CONFIG))["options"])
+
+
+def _stored(command: str) -> str:
+    """The hash stands for a secret in it, so that consent lapses when that part changes too."""
+    safe = redact(command)
+    return command if safe == command else f"{safe}\n{digest(command)}"
 
 
 def _consent_file(store: Store) -> str:

@@ -1,6 +1,7 @@
 """Installing and removing the git hooks of a project. One set serves every project of a repository."""
 
 import os
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from decisis.headless.commands.person import agent_shell
@@ -84,8 +85,8 @@ def remove_hooks(store: Store) -> Outcome:
     return outcome
 
 
-def install_with_init(store: Store) -> tuple[list[str], list[str]]:
-    """What to say, and warnings: a project is of use without its hooks."""
+def install_with_init(store: Store, unseen: list[gates.Gate]) -> tuple[list[str], list[str]]:
+    """What to say, and warnings: a project is of use without its hooks. `unseen` get no consent."""
     if not store.checkout:
         return [], []
     try:
@@ -93,14 +94,16 @@ def install_with_init(store: Store) -> tuple[list[str], list[str]]:
     except (DecisisError, OSError) as error:
         return [], [f"The git hooks were not installed. {error}"]
     done = f"{'Installed' if outcome.files else 'Kept'} the git hooks that check each commit (`decisis hooks status`)."
-    consent = settle_gates(store, gates.configured(store), by_person=not agent_shell())
+    consent = settle_gates(store, gates.configured(store), by_person=not agent_shell(), unseen=unseen)
     return [*([] if outcome.problems else [done]), *outcome.notes, *consent], outcome.problems
 
 
-def settle_gates(store: Store, wanted: list[gates.Gate], *, by_person: bool) -> list[str]:
+def settle_gates(
+    store: Store, wanted: list[gates.Gate], *, by_person: bool, unseen: Collection[gates.Gate] = ()
+) -> list[str]:
     """Record a person's consent to the project's commands, and return a line that shows each."""
     if by_person:
-        gates.agree(store, wanted)
+        gates.agree(store, [gate for gate in wanted if gate not in unseen])
     known = gates.agreed(store)
     waits = "Waits for a person's `decisis hooks sync`, to run"
     return [f"{'Runs' if gate in known else waits} {gates.described(gate)}" for gate in wanted]

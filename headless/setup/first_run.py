@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 
+from decisis.headless.githooks import gates
 from decisis.headless.githooks.install import install_with_init
 from decisis.headless.githooks.workflow import workflow_notes, write_workflow
 from decisis.insight import sync as syncing
@@ -49,8 +50,19 @@ class Started:
 
 
 def start_project(
-    store: Store, answers: Answers, progress: Progress, *, shared: bool, docs: bool, hooks: bool, workflow: bool = False
+    store: Store,
+    answers: Answers,
+    progress: Progress,
+    *,
+    shared: bool,
+    docs: bool,
+    hooks: bool,
+    workflow: bool = False,
+    seen: Collection[gates.Gate] = (),
 ) -> Started:
+    """Of the commands that the project's files name already, only those that the person has `seen` get consent."""
+    unseen = [gate for gate in unseen_gates(store, answers) if gate not in seen]
+
     def documents() -> list[str]:
         if not docs:
             set_options(store, answers.options)
@@ -58,7 +70,7 @@ def start_project(
 
     written, restored, synced = syncing.initialise(store, shared=shared, progress=progress, more=documents)
     progress("")
-    notes, warnings = install_with_init(store) if hooks else ([], [])
+    notes, warnings = install_with_init(store, unseen) if hooks else ([], [])
     if workflow and (name := write_workflow(store)):
         written.append(name)
         notes += workflow_notes(store)
@@ -66,6 +78,11 @@ def start_project(
     private, cautions = _reach(store, shared)
     warnings = synced.problems + warnings + cautions
     return Started(store.root, not private, written, restored, synced.summary, notes, warnings)
+
+
+def unseen_gates(store: Store, answers: Answers) -> list[gates.Gate]:
+    """The commands that may have come with a clone. One that the person has just typed is their own."""
+    return [gate for gate in gates.awaiting(store) if gate != ("pre-push", answers.options.get("test_command"))]
 
 
 def first_steps(store: Store) -> list[Step]:
@@ -91,7 +108,8 @@ _ADOPT_PLAN = [
 def _init_plan(store: Store) -> list[str]:
     """`Settings` would write its cache. A yes is consent to the commands, so each is shown."""
     layout = Layout(read_options({}, read_source(store.absolute(".persist/config.json")), []))
-    commands = [*layout.pre_commit_gates, layout.test_command or guess_test_command(store), *layout.pre_push_gates]
+    commands = [command for _, command in gates.configured(store)]
+    commands += [] if layout.test_command else [guess_test_command(store)]
     return [
         f"Create {MEMORY}/, where decisions are kept, and list them in a block of AGENTS.md.",
         f"The documents go in {layout.docs}/. No file that exists is overwritten.",
@@ -101,7 +119,9 @@ def _init_plan(store: Store) -> list[str]:
 
 def _init(store: Store, progress: Progress, choices: list[bool]) -> list[str]:
     docs, hooks, shared = choices
-    started = start_project(store, Answers(), progress, shared=shared, docs=docs, hooks=hooks)
+    started = start_project(
+        store, Answers(), progress, shared=shared, docs=docs, hooks=hooks, seen=gates.configured(store)
+    )
     return [started.headline, *started.lines]
 
 

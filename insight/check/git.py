@@ -5,6 +5,7 @@ import os
 import subprocess
 
 from decisis.store.errors import Invalid
+from decisis.store.git import GIT
 from decisis.store.words import shorten
 
 _MAIN_BRANCHES = (
@@ -21,7 +22,7 @@ def git(
 ) -> bytes:
     """Always run at the top of the work tree: the variables that git gives a hook hold only there."""
     done = subprocess.run(
-        ["git", "--no-optional-locks", *words],
+        [*GIT, *words],
         cwd=checkout,
         input=os.fsencode(stdin),
         env={**os.environ, **(env or {})},

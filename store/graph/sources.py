@@ -5,8 +5,10 @@ import subprocess
 
 from decisis.store.errors import Invalid
 from decisis.store.files import stamp
+from decisis.store.git import GIT
 from decisis.store.graph.place import LANGUAGES
 from decisis.store.project import CACHE, MEMORY, Store
+from decisis.store.redact import redact
 
 # Manifests decide where imports lead, and a tsconfig may extend a JSON file of any name.
 _ENDINGS = (*(f".{suffix}" for suffix in LANGUAGES), ".json", "go.mod", "Cargo.toml", "pyproject.toml")
@@ -22,7 +24,8 @@ def stamps(store: Store) -> dict[str, str]:
             path = f"{store.root}/{name}"
             if (value := stamp(path)) != "missing" and not os.path.islink(path):
                 found[name] = value
-    return found
+    names = "\n".join(found)  # a name may itself be a secret; one look at all of them is quicker
+    return found if redact(names) == names else {name: found[name] for name in found if redact(name) == name}
 
 
 def project_files(store: Store) -> list[str]:
@@ -44,7 +47,7 @@ def _git(store: Store, *words: str) -> bytes:
     }
     try:
         return subprocess.run(
-            ["git", *words], cwd=store.root, env=env, stdin=subprocess.DEVNULL, capture_output=True
+            [*GIT, *words], cwd=store.root, env=env, stdin=subprocess.DEVNULL, capture_output=True
         ).stdout
     except FileNotFoundError:
         raise Invalid("The code graph needs git to list the project's files; install git and try again.") from None
