@@ -18,7 +18,7 @@ from decisis.store.inbox import Inbox
 from decisis.store.indexer import open_index
 from decisis.store.ledger import Actor, Ledger
 from decisis.store.project import Store
-from decisis.store.redact import redact
+from decisis.store.redact import redact, redact_all
 from decisis.store.tree import WorkTree
 from decisis.store.words import split
 from decisis.store.writer import Writer, writing
@@ -177,7 +177,7 @@ def _fields(store: Store, draft: Draft, *, needs_text: bool) -> dict[str, Any]:
     if draft.symbol is not None:
         fields["symbol"] = draft.symbol.strip().removesuffix("()") or None
     if draft.tags is not None:
-        fields["tags"] = sorted({tag.strip().lower() for tag in draft.tags if tag.strip()})
+        fields["tags"] = sorted({redact(tag.strip()).lower() for tag in draft.tags if tag.strip()})
     if draft.locked is not None:
         fields["do_not_revert"] = draft.locked
     if draft.alternatives is not None:
@@ -192,9 +192,9 @@ def _fields(store: Store, draft: Draft, *, needs_text: bool) -> dict[str, Any]:
 
 def _grounded(store: Store, fields: dict[str, Any], tree: WorkTree | None = None) -> dict[str, Any]:
     tree = tree or WorkTree(store)
+    safe = redact_all(fields)  # a rule or a term would keep a secret without the words that show it to be one
     if "rules" in fields:
-        return fields | _terms(_as_decision(fields), tree)
-    safe = {**fields, **{key: redact(str(fields.get(key) or "")) for key in ("decision", "context")}}
+        return fields | _terms(_as_decision(safe), tree)
     try:
         rules = derive_rules(_as_decision(safe), tree)
     except Exception as error:  # noqa: BLE001 - the decision is worth more than its rules

@@ -40,7 +40,7 @@ _URL = ("://", ":\\/")
 _PEM = r"[A-Z0-9 ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----"
 # Code that reads keys names their first line too, with no key after it.
 _BODY = r"(?=\W{0,60}+(?:[rn]\W{1,60}+){0,3}+\w{0,3}(?:[\w+/]{20}|Proc-Type|Version|Comment)|\r?\n)"
-_LINES = r"(?<![\w+/=\\])(?:[\w+/=]{1,80}+(?:\r?\n|\\{1,4}n)){1,60}+"
+_LINES = r"(?:(?<![\w+/=\\])|(?<=\\n))(?:[\w+/=]{1,80}+(?:\r?\n|\\{1,4}n)){1,60}+"
 _ARGUMENT = r"""(?![$<{%-]|["'][$<{%])(?:"[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"'`]{4,})"""
 # (kind, text without which the pattern is not even compiled, pattern). Group 1, if any, is context to keep.
 _SHAPES = (

@@ -43,12 +43,12 @@ def governed_identifiers(decision: Decision, tree: WorkTree) -> list[str]:
 
 def identifiers_in(text: str, about: set[str], symbol: str = "") -> list[str]:
     """The names in a short file, or around the lines of a long one that have `symbol` or the roots in `about`."""
-    lines = text[:_MOST_CHARACTERS].split("\n")
+    lines = redact(text[:_MOST_CHARACTERS]).split("\n")
     if len(lines) > _WHOLE_FILE:
         places = _places(lines, about, symbol.replace("::", ".").rpartition(".")[2])
         lines = [line for at in places for line in lines[max(0, at - _BEFORE) : at + _AFTER]]
     # What stands in quotes or after a setting's name may be a secret, and these names are stored.
-    code = re.sub(r"\"[^\"\n]{24,}\"|'[^'\n]{24,}'", "", redact("\n".join(line[:200] for line in lines)))
+    code = re.sub(r"\"[^\"\n]{24,}\"|'[^'\n]{24,}'", "", "\n".join(line[:200] for line in lines))
     names = re.findall(r"(?<![\w\[])[A-Za-z][A-Za-z_]{2,38}\d{0,3}\b", code)
     return [name for name in dict.fromkeys(names) if name.lower() not in _KEYWORDS][:MOST]
 

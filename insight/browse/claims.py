@@ -10,6 +10,7 @@ from decisis.store.errors import Invalid, NotFound
 from decisis.store.events import Events
 from decisis.store.ledger import Actor, Ledger
 from decisis.store.project import Store
+from decisis.store.words import shorten
 
 if TYPE_CHECKING:
     from decisis.store.ledger import Event
@@ -35,7 +36,7 @@ def log_claim(store: Store, actor: Actor, given: dict[str, Any]) -> Event:
             cause = events.get(str(given.get("parent_event_id")))["id"]
         except NotFound:
             cause = ""  # the content keeps it as it was given
-    session = str(given.get("ctx_id") or actor.session)[:200]
+    session = shorten(str(given.get("ctx_id") or actor.session), 200)
     with Ledger(store) as ledger:
         return ledger.append(
             "claim", Actor(actor.name), {"type": name, "claimed": True, "context": session}, given, cause

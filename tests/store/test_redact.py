@@ -1,6 +1,11 @@
+import json
+
 import pytest
 
-from decisis.store.redact import redact, redact_all
+from decisis.store.deadline import within
+from decisis.store.redact import cut, redact, redact_all
+from decisis.store.words import shorten
+from support.secrets import SHAPES, noise
 
 # Built from parts, so that no scanner takes this file for a leak.
 NOISE = "a1B2c3D4e5F6g7H8i9J0k1L2"
@@ -57,6 +62,14 @@ def test_secrets_go(text, secret):
         'ask("password: ") + ask("again")',
         "token = request.headers2.get(name)",
         'secret = "${APP_SECRET}"',
+        'START = b"-----BEGIN OPENSSH ' + 'PRIVATE KEY-----"',
+        "def sign(self, private_key: MLDSA44Ed25519PrivateKey): ...",
+        'Token: "#d8dee9", NAME_TOKEN = "[a-zA-Z_][a-z0-9]*"',
+        "Culture=neutral, PublicKeyToken=96d09a1eb7f44a77",
+        "The token broke in 3f786850e387550fdab836ed7e6dc881de23001b; see auth 3f78a85",
+        'cache_key = "a1B2c3D4e5F6g7H8i9"',
+        "hf_hub_download_with_many_retries(npm_package_dependencies_of_the_app)",
+        "mkdir -p build && mysql -u root -p shop && curl -u $USER:$PASS host",
         "task-scheduler-and-its-many-long-words",
     ],
 )
@@ -67,3 +80,33 @@ def test_ordinary_text_stays(text):
 def test_a_secret_that_is_a_key_goes():
     token = "ghp_" + "aB3d" * 9
     assert redact_all({"by token": {token: 1, "path": 2}}) == {"by token": {"<redacted:github-token>": 1, "path": 2}}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_each_shape_goes_also_when_escaped(shape):
+    for secret in map(noise, range(20)):
+        text = f"before\n{shape.replace('@@', secret)}\nafter"
+        for written in (text, json.dumps(text), json.dumps(json.dumps(text))):
+            safe = redact(written)
+            assert secret[:10] not in safe and secret[-10:] not in safe
+            assert redact(safe) == safe
+
+
+@pytest.mark.parametrize("before", ["\x1b[32m", "%20", "token_", "\\t"])
+def test_a_token_goes_whatever_it_is_glued_to(before):
+    assert NOISE not in redact(f"{before}ghp_{NOISE}")
+
+
+def test_no_cut_leaves_half_a_secret():
+    text = f"{'word ' * 20}ghp_{NOISE} {'word ' * 20}"
+    for width in range(95, 260):
+        assert NOISE[:6] not in redact(shorten(text, width) + cut(text, width))
+
+
+@pytest.mark.parametrize(
+    "piece",
+    ["eyJ-", "token=", 'token="', "PRIVATE KEY ", "sk-", "SG.", "://a:", "curl ", "mysql ", "key a1", "AAAA\n", "a@"],
+)
+def test_repeated_beginnings_do_not_hang(piece):
+    text = "-----BEGIN " + piece * (300_000 // len(piece)) + "( PRIVATE KEY @"
+    assert within(30, lambda: redact(text)).startswith("-----BEGIN ")

@@ -9,6 +9,7 @@ from decisis.headless.hook.record.opening import session_of
 from decisis.insight.capture.owners import foretold
 from decisis.insight.capture.recorder import Recorder
 from decisis.store.redact import cut
+from decisis.store.words import shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ def mark(call: Call, store: Store, *, sent_back: bool) -> None:
         by = {"agent": call.client, "session": call.session}
         if call.event == "start":
             session.pop("ended", None)
-            recorder.add("session-start", by, {"source": call.source[:40]})
+            recorder.add("session-start", by, {"source": shorten(call.source, 40)})
             return
         _abandon_own(recorder, call)
         session.update(running=call.event == "prompt" or sent_back, looked=False)
@@ -58,7 +59,7 @@ def mark(call: Call, store: Store, *, sent_back: bool) -> None:
             recorder.add("stop", by, data, {"text": text} if text else None, session.get("prompt", ""))
         else:
             session.pop("started", None)
-            recorder.add("session-end", by, {"reason": call.source[:40]})
+            recorder.add("session-end", by, {"reason": shorten(call.source, 40)})
 
 
 def _is_twin(session: dict[str, Any], call: Call) -> bool:
