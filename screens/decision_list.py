@@ -107,7 +107,8 @@ class DecisionList(ListPane[Decision]):
 
     def captions(self) -> tuple[str, Content]:
         proposed = f" · ? {self._proposed:,} proposed" if self._proposed else ""
-        return f"{'Active and retired' if self.retired else 'Active'} · ● {self._locked:,} locked{proposed}", _EMPTY
+        empty = nothing_yet("No decision could be read.", self._problems[0]) if self._problems else _EMPTY
+        return f"{'Active and retired' if self.retired else 'Active'} · ● {self._locked:,} locked{proposed}", empty
 
     def draw(self, record: Decision, width: int) -> Content:
         name, mark, style = decision_rows.state(record)

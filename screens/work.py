@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from textual.widget import Widget
 
-from decisis.store.errors import DecisisError
+from decisis.store.errors import DecisisError, explained
 
 T = TypeVar("T")
 _SLOW_SECONDS = 0.3
@@ -37,7 +37,7 @@ def _explained(error: Exception) -> DecisisError:
     if isinstance(error, DecisisError):
         return error
     if isinstance(error, OSError):
-        return DecisisError(f"{error.filename or 'A file'} cannot be used ({error.strerror}); mend that and retry.")
+        return DecisisError(explained(error))
     logging.getLogger("decisis.app").error("", exc_info=error)
     return DecisisError(f"decisis failed with {type(error).__name__}: {error}; please report this.")
 

@@ -111,6 +111,16 @@ def replace_file(temporary: str, path: str) -> None:
                 raise
 
 
+def drop_leftovers(cache: str, seconds: float) -> None:
+    """Delete the temporary files, of at least that age, that killed writers left."""
+    for entry in list(os.scandir(cache)) if os.path.isdir(cache) else ():
+        try:
+            if entry.name.endswith(".tmp") and entry.stat().st_mtime <= time.time() - seconds:
+                os.unlink(entry.path)
+        except OSError:
+            continue  # its writer lived, and has moved it
+
+
 def read_cached(path: str) -> dict[str, Any]:
     """A JSON object that can be rebuilt, so that a missing or broken file reads as empty."""
     try:

@@ -34,8 +34,8 @@ class Actor:
     """Who acts. Only a person may loosen a lock or settle an Inbox item."""
 
     def __init__(self, name: str, session: str = "", *, person: bool = False) -> None:
-        self.name = name
-        self.session = session
+        self.name: str = redact_all(name)  # both are the caller's own text
+        self.session: str = redact_all(session)
         self.person = person
 
 

@@ -11,7 +11,7 @@ from decisis.store.files import MAX_FILE_BYTES, read_exact, stamp
 from decisis.store.git import git_bytes, git_prefix
 from decisis.store.places import link_out
 from decisis.store.project import CACHE, MEMORY
-from decisis.store.redact import is_secret_file
+from decisis.store.redact import is_secret_file, redact
 from decisis.store.snapshots import snapshot_of
 
 TYPE_CHECKING = False
@@ -39,6 +39,8 @@ def keeps(store: Store, path: str) -> bool:
 
 def is_unrecorded(path: str) -> bool:
     """Memory has events of its own, and installed packages and editors' scratch files are nobody's work."""
+    if len(name := path.rpartition("/")[2]) >= 20 and redact(name) != name:
+        return True  # its very name is a secret
     return path.endswith((".swp", ".swx", "~", ".pyc", ".DS_Store")) or not UNRECORDED.isdisjoint(path.split("/"))
 
 

@@ -17,6 +17,7 @@ from decisis.insight.capture.files import (
     version_of,
 )
 from decisis.store.files import read_exact, stamp
+from decisis.store.places import plain_file
 from decisis.store.snapshots import Snapshot
 from decisis.store.turns import FOLDER
 
@@ -103,7 +104,7 @@ class Seen:
         return os.path.join(self.store.cache, FOLDER, name)
 
     def _write(self, copy: str, text: str) -> None:
-        with open(copy, "wb") as file:
+        with open(copy, "wb", opener=plain_file) as file:
             file.write(text.encode("utf-8", "surrogateescape"))
 
 

@@ -105,7 +105,8 @@ def _refusal(exam: Exam) -> str:
 
 def _too_new(exam: Exam, refusal: str) -> Finding:
     """It stops no commit, since a teammate's upgrade is no fault of the change."""
-    return Finding(WARNING if exam.committing else ERROR, refusal, fix=Fix("pipx upgrade decisis"))
+    path = exam.in_memory("decisis.toml") if "decisis.toml" in refusal else ""
+    return Finding(WARNING if exam.committing else ERROR, refusal, path, fix=Fix("pipx upgrade decisis"))
 
 
 def last_count(store: Store) -> int:

@@ -20,6 +20,7 @@ from decisis.store.git import git_prefix
 from decisis.store.index import Index, whole_index
 from decisis.store.layout import Layout
 from decisis.store.project import Store
+from decisis.store.redact import redact_all
 from decisis.store.settings import Settings
 from decisis.store.tree import WorkTree
 
@@ -119,7 +120,7 @@ class Exam:
         """The result, as JSON gives it back, is used again for as long as the key stays the same."""
         kept, mark = self.recall(name), digest(json.dumps(key))
         if kept.get("key") != mark:
-            kept = {"key": mark, "value": json.loads(json.dumps(compute()))}
+            kept = {"key": mark, "value": _as_kept(compute())}
             self.keep(name, kept)
         value: T = kept["value"]
         return value
@@ -130,9 +131,7 @@ class Exam:
         old = kept["files"] if kept.get("key") == mark else {}
         new: dict[str, Any] = {}
         for file, seen in self.stamps(names):
-            new[file] = (
-                old[file] if file in old and old[file][0] == seen else [seen, json.loads(json.dumps(read(file)))]
-            )
+            new[file] = old[file] if file in old and old[file][0] == seen else [seen, _as_kept(read(file))]
         if new != old:
             self.keep(name, {"key": mark, "files": new})
         return {file: value for file, (_, value) in new.items()}
@@ -140,6 +139,11 @@ class Exam:
     @cached_property
     def _installation(self) -> str:
         return f"{stamp(__file__)} {self.store.root}"
+
+
+def _as_kept(value: object) -> Any:
+    """It may quote a document, into which a secret was typed."""
+    return redact_all(json.loads(json.dumps(value)))
 
 
 def in_ci() -> bool:

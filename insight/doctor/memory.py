@@ -57,6 +57,8 @@ def config(exam: Exam) -> Iterator[Finding]:
 
 def log(exam: Exam) -> Iterator[Finding]:
     store, path = exam.store, exam.in_memory("decisions.jsonl")
+    if link_out(store.log) or (os.path.lexists(store.log) and not os.path.isfile(store.log)):
+        raise NotEvaluated("The log is no file of the project, so none of its decisions is in force.")
     for problem in exam.index.problems:
         fix = None
         if "conflict marker" in problem:

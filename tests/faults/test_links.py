@@ -9,15 +9,21 @@ import pytest
 from decisis.insight.decisions import Draft
 from decisis.store.errors import Misplaced
 from decisis.store.files import Appender, read_exact, read_source, replace_text
-from support.faults import FULL, size
+from support.faults import size
 from support.repo import BCRYPT, MD5, Repo, denied
 
 MARK = "Zanzibar"
 LOG = ".codevira/decisions.jsonl"
-PLACES = [".codevira", LOG, ".codevira-cache", "AGENTS.md", "docs", "docs/adr*/*[0-9]*.md", ".git/decisis"]
-PLACES += [".git/decisis/ledger", ".git/decisis/blobs", ".codevira/roadmap.yaml", ".codevira/enforcement.yaml"]
-PLACES += [".codevira-cache/sessions", ".codevira-cache/decisions-*.sqlite", "docs/**/FENCES.md", "orders/stock.py"]
-FILES = [LOG, "AGENTS.md", ".codevira/roadmap.yaml", ".codevira/decisis.toml", "docs/adr*/*[0-9]*.md"]
+# What is linked together. No place lies inside another of its row.
+LINKED = [
+    [".codevira-cache", "AGENTS.md", "docs", ".git/decisis", "orders"],
+    [LOG],
+    [".codevira"],
+    [".git/decisis/ledger", ".codevira/roadmap.yaml", ".codevira-cache/sessions", "docs/adrs/*[0-9]*.md"],
+    [".git/decisis/blobs", ".codevira/enforcement.yaml", ".codevira-cache/decisions-*.sqlite", "docs/**/FENCES.md"],
+    ["orders/stock.py"],
+]
+FILES = ["AGENTS.md", ".codevira/roadmap.yaml", ".codevira/decisis.toml", "docs/adr*/*[0-9]*.md"]
 FILES += ["docs/**/FENCES.md", "orders/stock.py", ".git/decisis/head", ".git/decisis/ledger/lock"]
 COMMANDS = [
     ("decide", "Reserve stock in orders/stock.py", "-f", "orders/stock.py", "-l"),
@@ -65,12 +71,7 @@ def stored(site):
         yield path, zlib.decompress(path.read_bytes()) if path.parent.parent.name == "blobs" else path.read_bytes()
 
 
-def group(places):
-    """The quick form harms several places at once."""
-    return size([places], [[place] for place in places])
-
-
-@pytest.mark.parametrize("places", size([PLACES[2:5] + PLACES[6:7] + PLACES[-1:], [LOG]], group(PLACES)), ids=" ".join)
+@pytest.mark.parametrize("places", LINKED[: size(2, None)], ids=" ".join)
 def test_a_link_out_of_the_project(site, tmp_path, places):
     site.hook("SessionStart", source="startup")
     (outside := tmp_path / "outside").mkdir()
@@ -78,7 +79,7 @@ def test_a_link_out_of_the_project(site, tmp_path, places):
     for path in paths:
         move_out(path, outside)
     before, report = state(outside), site.doctor()
-    assert all(f"{path.name} is a link" in report for path in paths if path.suffix != ".py"), report
+    assert all(f"{path.name} is a link" in report for path in paths if "orders" not in path.parts), report
     if not {".codevira", LOG} & {*places}:
         site.guards()
     assert MARK not in report + use(site, size(3, None))
@@ -88,7 +89,7 @@ def test_a_link_out_of_the_project(site, tmp_path, places):
 
 
 @pytest.mark.parametrize("kind", size(["pipe"], ["pipe", "loop", "folder"]))
-@pytest.mark.parametrize("places", group(FILES[1:]) + [[LOG]] * FULL, ids=" ".join)
+@pytest.mark.parametrize("places", [FILES, [LOG]][: size(1, None)], ids=lambda places: places[0])
 def test_something_else_in_a_files_place(site, kind, places):
     paths = [next(site.root.glob(place)) for place in places]
     for path in paths:

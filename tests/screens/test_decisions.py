@@ -134,7 +134,7 @@ def test_an_unreadable_log_is_not_shown_as_an_empty_one(shop):
     os.mkdir(shop.store.log)
 
     async def story(person):
-        assert "cannot be used" in person.screen and "No decisions yet" not in person.screen
+        assert "No decision could be read" in person.screen and "No decisions yet" not in person.screen
 
     drive(shop, story)
 
