@@ -55,7 +55,7 @@ def push(remote: str | None, dry_run: bool, show: bool, yes: bool, as_json: bool
                 progress("")
                 click.echo("\n".join(json.dumps(part.whole(event)) for event in part.events))
             return
-        leaving = sending.preview()
+        leaving = sending.preview(prepare=not dry_run)
         progress("")
         if not as_json or not (dry_run or (yes and not agent_shell())):
             click.echo(printable(_preview(leaving)), err=as_json)
@@ -144,6 +144,7 @@ def _preview(leaving: "Leaving") -> str:
     memory = "go too, since this project's memory is in git"
     if not leaving.shares_memory:
         memory = "stay, since this project's memory is private; their ids, and the rules in verdicts, go"
+    private = f", and the private content of {counted(leaving.withheld, 'event')}" if leaving.withheld else ""
     rows = [
         ("To", f"{leaving.url}  {leaving.ref}"),
         ("As", f"{leaving.who or 'someone'} on {leaving.machine}"),
@@ -155,10 +156,7 @@ def _preview(leaving: "Leaving") -> str:
         *[("", f"  {', '.join(leaving.paths[:_MOST_PATHS])}{more}")] * bool(leaving.files),
         ("Size", f"{leaving.bytes:,} bytes before compression, commands and their output included"),
         ("Decisions", f"Their words {memory}"),
-        (
-            "Stays",
-            f"Working notes, preferences, ignored files, and the content of {counted(leaving.withheld, 'event')}",
-        ),
+        ("Stays", f"Working notes, preferences and ignored files{private}"),
     ]
     if leaving.withdrawn:
         erased = f"The erased content of {counted(leaving.withdrawn, 'event')}, by sending the chain anew"
@@ -170,6 +168,6 @@ def _preview(leaving: "Leaving") -> str:
 
 def _outcome(one: "Taken") -> str:
     words = {"unchanged": "nothing new", "refused": "refused", "gone": "no longer on the remote"}
-    dropped = f", and {one.dropped:,} withdrawn pieces of content dropped" if one.dropped else ""
+    dropped = f"; dropped {counted(one.dropped, 'piece')} of withdrawn content" if one.dropped else ""
     who = f"{one.who or 'someone'} on {one.machine}  " if one.machine else ""
     return f"{one.chain}  {who}{words.get(one.status) or counted(one.added, 'new event')}{dropped}"

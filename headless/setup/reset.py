@@ -10,7 +10,9 @@ from decisis.insight.sync import sync
 from decisis.store.anchors import drop_anchors
 from decisis.store.chains import pulled_folder
 from decisis.store.files import Appender
+from decisis.store.formats import refuse_newer
 from decisis.store.ledger import Ledger, head_path, segments, waiting_folder
+from decisis.store.log import read_log
 from decisis.store.project import Store
 
 # What stays in the memory folder: its settings, the log's own file, and the private folder of a project without git.
@@ -20,6 +22,9 @@ _KEPT = ("config.yaml", "enforcement.yaml", "decisis.toml", ".gitignore", ".gita
 def reset_memory(store: Store) -> str:
     """Return the backup's folder."""
     with Appender(store.log) as log, Ledger(store):
+        for name in os.listdir(store.memory):
+            if name.endswith(".jsonl"):
+                refuse_newer(read_log(os.path.join(store.memory, name))[1])
         backup = _back_up(store)
         log.file.truncate(0)
         records = [os.path.join(store.memory, name) for name in os.listdir(store.memory) if name not in _KEPT]

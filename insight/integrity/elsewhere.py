@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from decisis.insight import coordination
 from decisis.store import log
 from decisis.store.files import Appender, read_exact
+from decisis.store.formats import refuse_newer
 from decisis.store.project import Store
 from decisis.store.proposals import Proposal, proposals_file, reviewing, save_proposals, waiting_proposals
 from decisis.store.records import Records
@@ -63,7 +64,8 @@ def _drop_records(records: Records, session: str, text: str) -> None:
     if not os.path.exists(records.path):
         return
     with Appender(records.path) as file:
-        lines = log.read_log(records.path)[0]
+        lines, problems = log.read_log(records.path)
+        refuse_newer(problems)
         chosen = (line for line in lines if session in ("", line.get("session_id")) and (not text or holds(line, text)))
         if going := {line["id"] for line in chosen}:
             file.file.truncate(0)

@@ -13,6 +13,7 @@ from datetime import UTC, datetime, timedelta
 from decisis.insight.capture.recorder import Recorder
 from decisis.insight.integrity.erasing import BULK_KINDS, finish_erasing, log_erasure, upkeep, worktrees
 from decisis.store.blobs import Blobs, loose_blobs, loose_path, name_of
+from decisis.store.files import drop_leftovers
 from decisis.store.ledger import Actor, Ledger, blob_names, read_events
 from decisis.store.pack import Pack
 from decisis.store.project import Store
@@ -144,3 +145,4 @@ def _tidy_cache(store: Store) -> None:
     for _, versions in itertools.groupby(copies, lambda entry: entry.name[:8]):
         for entry in list(versions)[_COPIES_KEPT:]:
             os.unlink(entry.path)
+    drop_leftovers(store.cache, 600)

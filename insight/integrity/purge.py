@@ -17,6 +17,7 @@ from decisis.insight.sharing.transport import remove_transport
 from decisis.store.blobs import Blobs, is_name, loose_blobs, pack_path
 from decisis.store.chains import Chain, pulled_chains
 from decisis.store.errors import Invalid
+from decisis.store.files import drop_leftovers
 from decisis.store.ledger import Actor, Ledger, blob_names, read_events
 from decisis.store.pack import Writing
 from decisis.store.project import Store
@@ -222,3 +223,4 @@ def _empty_caches(store: Store) -> None:
         recorder.looker.seen.drop_strays()
     for name in _CACHES:
         shutil.rmtree(os.path.join(store.cache, name), ignore_errors=True)
+    drop_leftovers(store.cache, 0)

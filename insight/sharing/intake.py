@@ -21,6 +21,7 @@ from decisis.store.events import Events
 from decisis.store.files import Appender, replace_text
 from decisis.store.ledger import SEGMENT_BYTES, segments
 from decisis.store.pack import Writing
+from decisis.store.places import require_inside
 from decisis.store.project import Store
 from decisis.store.words import printable, shorten
 
@@ -79,6 +80,8 @@ def take(
         return Taken(shown, "refused", reason=f"{shown!r} is not the name of a chain.")
     held, staged = Chain(store, name), Chain(store, name, os.path.join(pulled_folder(store), "incoming"))
     owner = held.owner
+    for chain in (held, staged):
+        require_inside(chain.private)
     try:
         files = listed()
         facts = manifest_of(files)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _WORK = ("prompt", "reply", "reasoning", "stop", "tool", "command", "test", "change", "commit", "chronicle")
 _MEMORY = ("decision", "verdict", "request", "settled", "withdrawn", "undone", "adr", "roadmap", "session-log")
 # Our own tools and commands read and write working notes, preferences and private decisions.
-_OURS = r"(?i)codevira|(?<![\w-])decisis(\.exe)?\s|\.git[/\\]decisis"
+_OURS = r"""(?i)codevira|(?<![\w-])decisis(\.exe)?["']?\s|\.git[/\\]decisis"""
 _MOST_WORDS = 200
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import json
 import os
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -21,7 +21,7 @@ from decisis.store.chains import MANIFEST, is_chain_name
 from decisis.store.errors import Invalid
 from decisis.store.files import replace_text
 from decisis.store.formats import marked, read_known
-from decisis.store.ledger import Actor, blob_names
+from decisis.store.ledger import Actor, blob_names, read_events, segments
 from decisis.store.project import Store
 from decisis.store.words import shorten
 
@@ -66,7 +66,10 @@ class Push:
         self.store, self.remote, self.progress = store, remote, progress
         self._privacy = Privacy(store)
         self._facts = Leaving(remote.name, remote.url, *identity(store), shares_memory=self._privacy.shares_memory)
+        self._read = {os.path.basename(path): os.path.getsize(path) for path in segments(store)[:-1]}
         self._span = own_span(store)
+        self._commit = ""
+        self._earlier = [str(ref) for ref in pushed_to(store).get(remote.url, {}).get("refs", ())]
         self._sent: Event | None = None  # the last event of the chain that this push adds to
         if self._span:
             self._transport = Transport(store, remote, progress)
@@ -80,10 +83,36 @@ class Push:
                 self.progress(f"Reading event {part.events[-1]['seq']:,} of {head[0]:,}")
                 yield part
 
-    def preview(self) -> Leaving:
-        facts, kinds, sessions, paths = self._facts, Counter[str](), set(), set()
+    def preview(self, *, prepare: bool) -> Leaving:
+        """With `prepare` the commit is made in the same reading, so that `send` sends just what was shown."""
+        files = self._counted_files()
+        if prepare and self._span and not (self._sent and self._sent["seq"] == self._span[1][0]):
+            last = MANIFEST, manifest(self._facts.who, self._facts.machine, *self._span[1])
+            parent = self._transport.found[self._name] if self._sent else None
+            self._commit = self._transport.commit(itertools.chain(files, [last]), parent)
+        deque(files, maxlen=0)
+        return self._facts
+
+    def send(self, actor: Actor) -> None:
+        if not actor.person:
+            raise Invalid("Only a person may push the ledger; ask the developer to run `decisis ledger push`.")
+        if not (self._span and self._commit):
+            return
+        if any(purge["seq"] > self._span[1][0] for purge in read_events(self.store, ("purge",), self._read)):
+            raise Invalid("Content was erased after this preview was made, so nothing was sent; push again.")
+        self._transport.send(self._name, commit := self._commit)
+        self._facts.pushed = True
+        place = {"remote": self.remote.name, "commit": commit, "refs": sorted({self._facts.ref, *self._earlier})}
+        places = {**pushed_to(self.store), self.remote.url: place}
+        replace_text(_record(self.store), json.dumps(marked("chain", {"pushed": places})))
+        if self._facts.withdrawn:
+            self._transport.drop_withdrawn()
+
+    def _counted_files(self) -> Iterator[tuple[str, bytes]]:
+        facts, kinds, sessions, paths = self._facts, Counter[str](), set[str](), set[str]()
         for part in self.parts():
-            facts.bytes += sum(map(len, part.files().values()))
+            files = part.files()
+            facts.bytes += sum(map(len, files.values()))
             facts.withheld += part.withheld
             kinds.update(event["kind"] for event in part.events)
             sessions.update(event["session"] for event in part.events if event["session"])
@@ -95,25 +124,9 @@ class Push:
             facts.prompts += len(prompts)
             quoted = [shorten(str(part.content(e["content"]).get("text", "")), 100) for e in prompts[-_MOST_QUOTED:]]
             facts.latest_prompts = [*facts.latest_prompts, *quoted][-_MOST_QUOTED:]
+            yield from files.items()
         facts.events, facts.kinds, facts.sessions = kinds.total(), dict(kinds.most_common()), len(sessions)
         facts.files, facts.paths = len(paths), sorted(paths)[:_MOST_NAMED]
-        return facts
-
-    def send(self, actor: Actor) -> None:
-        """No event that came after the preview goes along."""
-        if not actor.person:
-            raise Invalid("Only a person may push the ledger; ask the developer to run `decisis ledger push`.")
-        if not (self._span and self._facts.events):
-            return
-        last = MANIFEST, manifest(self._facts.who, self._facts.machine, *self._span[1])
-        files = itertools.chain((file for part in self.parts() for file in part.files().items()), [last])
-        commit = self._transport.commit(files, self._transport.found[self._name] if self._sent else None)
-        self._transport.send(self._name, commit)
-        self._facts.pushed = True
-        places = {**pushed_to(self.store), self.remote.url: {"remote": self.remote.name, "commit": commit}}
-        replace_text(_record(self.store), json.dumps(marked("chain", {"pushed": places})))
-        if self._facts.withdrawn:
-            self._transport.drop_withdrawn()
 
     def _find_place(self, first: Event, head: tuple[int, str]) -> None:
         """A chain is ours if it ends in an event of ours. So a copied folder parts from its original by itself."""
@@ -131,6 +144,12 @@ class Push:
             self._facts.notes.append(
                 "A copy of this ledger has pushed too, and keeps a chain of its own. A purge here does not reach that."
             )
+        # A reset, an accepted break and a move inside a monorepo each begin a new chain.
+        self._facts.notes += [
+            f"No push changes this clone's earlier chain; `git push {self.remote.name} :{ref}` deletes it there."
+            for ref in self._earlier
+            if not ref.startswith(self._transport.prefix + start)
+        ]
 
     def _end_of(self, name: str) -> Event | None:
         try:
@@ -156,7 +175,7 @@ class Push:
 
 
 def pushed_to(store: Store) -> dict[str, dict[str, Any]]:
-    """By address: the remote's name, and the commit that it was last given."""
+    """By address: the remote's name, the commit that it was last given, and every ref that was pushed."""
     places = read_known("chain", _record(store)).get("pushed")
     return {url: one for url, one in places.items() if isinstance(one, dict)} if isinstance(places, dict) else {}
 

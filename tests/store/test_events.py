@@ -73,3 +73,15 @@ def test_a_long_block_is_written_in_batches(store, monkeypatch):
 @given(BLOBS, BLOBS)
 def test_a_delta_gives_back_its_blob(base, blob):
     assert patched(base, Base(base).delta(blob)) == blob
+
+
+def test_damage_that_only_a_query_meets_is_mended(store):
+    with Ledger(store) as book:
+        names = [book.append("prompt", Actor("codex", "s0"), {})["id"] for _ in range(400)]
+    assert ids(store) == names
+    index = Path(store.cached(FILE))
+    pages = index.read_bytes()
+    index.write_bytes(pages[:-8192] + b"\xff" * 8192)
+    with Events(store) as events:
+        assert [event["id"] for event in events.find()] == names == [events.get(name)["id"] for name in names]
+        assert events.count(agent="codex") == events.count(session="s0") == events.count(kinds=["prompt"]) == 400

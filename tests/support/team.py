@@ -87,7 +87,7 @@ class Clone(Repo):
     def push(self, remote=None):
         with sharing(self.store):
             sending = Push(self.store, find_remote(self.store, remote, pushing=True))
-            leaving = sending.preview()
+            leaving = sending.preview(prepare=True)
             sending.send(PERSON)
         return leaving
 

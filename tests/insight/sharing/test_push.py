@@ -3,10 +3,12 @@ import os
 import pty
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
+from decisis.headless.setup.reset import reset_memory
 from decisis.insight.integrity.purge import Choice, purge
 from decisis.insight.integrity.validate import accept, validate
 from decisis.insight.sharing import layout
@@ -136,6 +138,30 @@ def test_a_purge_of_what_never_left_sends_nothing_again(remote, ann):
     ann.ask("Elm Street", {})
     purge(ann.store, PERSON, Choice(text="Elm Street"))
     assert ann.push().events == 2 and b"Elm Street" not in remote.reachable()
+
+
+def test_what_is_erased_while_the_question_waits_is_not_sent(remote, ann):
+    sending = Push(ann.store, find_remote(ann.store, None))
+    sending.preview(prepare=True)
+    add(ann.store, "purge", actor=PERSON)
+    with pytest.raises(Invalid, match="nothing was sent"):
+        sending.send(PERSON)
+    assert not remote.refs()
+
+
+def test_clones_push_at_the_same_time(remote):
+    clones = [remote.clone(f"dev{n}") for n in range(4)]
+    for clone in clones:
+        clone.ask("Think", {})
+    with ThreadPoolExecutor(4) as pool:
+        assert sorted(leaving.ref for leaving in pool.map(Clone.push, clones)) == remote.refs()
+
+
+def test_after_a_reset_the_earlier_chain_is_named(remote, ann):
+    ref = ann.push().ref
+    reset_memory(ann.store)
+    ann.ask("Begin again", {})
+    assert f"git push origin :{ref}" in ann.push().notes[0] and len(remote.refs()) == 2
 
 
 def test_a_copied_folder_gets_a_chain_of_its_own(remote, ann, tmp_path):
