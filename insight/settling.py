@@ -56,6 +56,8 @@ def settle_papers(store: Store) -> Settled:
                 )
         except (Invalid, OSError) as error:
             settled.problems.append(f"The merge conflict in {name} is left as it is: {error}")
+    plan = read_roadmap(store)
+    settled.problems.extend([] if plan.phases or marker_line(_lines(store, roadmap or "")) else plan.problems)
     settled.problems.extend([*pin_citations(store), *map(str, _clashes(store, pages))])
     return settled
 
@@ -87,7 +89,8 @@ def dismiss_clash(store: Store, clash: Problem) -> None:
 def _clashes(store: Store, pages: list[str]) -> list[Problem]:
     roadmap = f"{MEMORY}/{os.path.basename(roadmap_path(store))}"
     found = [Problem(roadmap, *clash) for clash in read_roadmap(store).clashes]
-    return found + [Problem(name, *remark) for name in pages for remark in remarks_in(_lines(store, name))]
+    names = [f"{MEMORY}/enforcement.yaml", *pages]
+    return found + [Problem(name, *remark) for name in names for remark in remarks_in(_lines(store, name))]
 
 
 def _pages(store: Store, adrs: list[Adr]) -> list[str]:

@@ -18,21 +18,38 @@ def folded(text: str) -> str:
     return composed(text).strip().casefold()
 
 
+def undecoded(text: str) -> list[tuple[int, str]]:
+    """The first line, from 1, that held bytes of another encoding, with the cause."""
+    at = text.find("\ufffd")
+    cause = "has a character that is not UTF-8, and is read as \ufffd; save the file as UTF-8"
+    return [(text.count("\n", 0, at) + 1, cause)] if at >= 0 else []
+
+
 def with_its_accents(root: str, pattern: str) -> str:
     """A typed path or pattern, with its accents in the form that the disk has. The two forms look the same."""
     return pattern if pattern.isascii() or not root else existing_name(root, pattern)
 
 
-def existing_name(root: str, name: str) -> str:
-    """A relative path with the letter case and accents that its parts have there. Missing parts stay as given."""
-    if os.path.lexists(os.path.join(root, name)):
+def existing_name(root: str, name: str, listings: dict[str, dict[str, str]] | None = None) -> str:
+    """A relative path with the letter case and accents that its parts have there. Missing parts stay as given.
+
+    `listings` keeps each folder's names from one call to the next.
+    """
+    if os.path.lexists(f"{root}/{name}"):
         return name
-    parts = name.split("/")
+    listings, parts, folder = {} if listings is None else listings, name.split("/"), root
     for place, part in enumerate(parts):
-        folder = os.path.join(root, *parts[:place])
-        if not os.path.lexists(os.path.join(folder, part)):
-            try:
-                parts[place] = min(other for other in os.listdir(folder) if folded(other) == folded(part))
-            except (OSError, ValueError):
-                break
+        if folder not in listings:
+            listings[folder] = _listing(folder)
+        if not (found := listings[folder].get(part) or listings[folder].get(folded(part))):
+            break
+        parts[place], folder = found, f"{folder}/{found}"
     return "/".join(parts)
+
+
+def _listing(folder: str) -> dict[str, str]:
+    try:
+        names = sorted(os.listdir(folder))
+    except (OSError, ValueError):
+        return {}
+    return {folded(name): name for name in names} | {name: name for name in names}

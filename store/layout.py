@@ -30,7 +30,7 @@ class Layout:
         self.adrs_chosen = "adr_dir" in values  # if not, new records join those that the project already has
         self.features: str = values.get("features_dir") or self.in_docs("40-features")
         self.modules: str = values.get("modules_dir") or self.in_docs("30-modules")
-        self._names: dict[str, str] = {}
+        self._listings: dict[str, dict[str, str]] = {}
         self.has_documents: bool = values.get("documents", False)  # the project has asked for the six documents
         self.from_persist: bool = values.get("persist", False)
         self.ai_tools: list[str] = values.get("ai_tools", list(AI_TOOLS[:4]))
@@ -50,14 +50,15 @@ class Layout:
 
     @property
     def documents(self) -> dict[str, str]:
-        return {name: self._as_saved(path) for name, path in DOCUMENTS.items()}
+        return {name: self.document(name) for name in DOCUMENTS}
+
+    def document(self, name: str) -> str:
+        return self._as_saved(DOCUMENTS[name])
 
     def _as_saved(self, path: str) -> str:
         """`fences.md` is `FENCES.md` on a teammate's Mac, and so it is here."""
-        if path not in self._names:
-            name = self.in_docs(path)
-            self._names[path] = existing_name(self._root, name) if self._root else name
-        return self._names[path]
+        name = self.in_docs(path)
+        return existing_name(self._root, name, self._listings) if self._root else name
 
     def in_docs(self, path: str) -> str:
         return path if self.docs == "." else f"{self.docs}/{path}"

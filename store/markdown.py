@@ -181,9 +181,15 @@ def _parse(text: str, underlined: bool) -> tuple[list[Token], list[tuple[int, st
     """A merge conflict, or a code block or comment that is never closed, must not hide the rest of the file."""
     slips = []
     lines = text.removesuffix("\n").split("\n")
-    if conflict := marker_line(lines) and Page("", text).conflict:
-        slips.append((conflict, UNSETTLED))
+    page = Page("", text) if marker_line(lines) or "```" in text or "~~~" in text else None
+    if page and page.conflict:
+        slips.append((page.conflict, UNSETTLED))
         lines = ["" if re.fullmatch(MARKER, line) else line for line in lines]
+    # To Markdown, such a block is closed by the start of the next one.
+    for line, cause in page.slips if page else ():
+        if "code block" in cause:
+            slips.append((line, cause))
+            lines[line - 1] = ""
     while True:
         tokens = _parser(underlined).parse("\n".join(lines) + "\n")
         slip = next(filter(_is_unclosed, tokens), None)

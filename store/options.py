@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 import posixpath
 import re
-import reprlib
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from decisis.store.layout import AI_TOOLS
+from decisis.store.words import shorten
 
 PERSIST_CONFIG = ".persist/config.json"
 _MOST_GATES, _LONGEST_COMMAND = 50, 200
@@ -107,7 +107,8 @@ def sets(file: str, text: str, key: str, value: object) -> str:
     """How a sentence about a wrong value opens."""
     found = re.search(rf"""(?im)^[^#\n]*?(?<![\w-]){re.escape(key)}["']?\s*[:=]""", text)
     line = text.count("\n", 0, found.start()) + 1 if found else 1
-    return f"{file} line {line} sets {key} to {reprlib.repr(value)}"
+    shown = "a list" if isinstance(value, list) else "a table" if isinstance(value, dict) else shorten(repr(value), 60)
+    return f"{file} line {line} sets {key} to {shown}"
 
 
 def _persist(text: str | None, problems: list[str]) -> dict[str, Any]:

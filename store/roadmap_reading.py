@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import combinations
 from typing import Any
 
-from decisis.store.accents import folded
+from decisis.store.accents import folded, undecoded
 from decisis.store.files import read_source
 from decisis.store.merge.markers import UNSETTLED, marker_line, plain_text, remarks_in
 from decisis.store.merge.phases import merge_roadmaps
@@ -29,7 +29,7 @@ def own_values(store: Store) -> dict[str, Any]:
         values["unsettled"] = True
     else:
         causes = values["clashes"] = _clashes(text, phases)
-    values["problems"] += [f"{FILE} line {line} {cause}." for line, cause in causes]
+    values["problems"] += [f"{FILE} line {line} {cause}." for line, cause in (*causes, *undecoded(text))]
     return values
 
 

@@ -31,7 +31,7 @@ _REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{40})", re.MULTILINE)
 
 
 def subject_of(message: str) -> str:
-    return message.strip().partition("\n")[0].strip()
+    return message.removeprefix("\ufeff").strip().partition("\n")[0].strip()
 
 
 def is_fix(message: str, *, merge: bool = False) -> bool:

@@ -15,10 +15,13 @@ from decisis.store.notes.listing import note_files
 from decisis.store.project import Store
 from decisis.store.settings import Settings
 
+_ADDED = ("--name-only", "-z", "--diff-filter=A")
+_ONE_REBASE_SECONDS = 10
+
 
 def pin_citations(store: Store) -> list[str]:
     """Write each bare number out as its record's name, where git can tell which that was. Returns what to report."""
-    adrs, said = all_adrs(store), []
+    adrs, said = all_adrs(store), list[str]()
     names = [Name(adr.path) for adr in adrs]
     slots = [(name.folder, name.number) for name in names if name.digits]
     if not store.checkout or len(set(slots)) == len(slots):
@@ -47,22 +50,27 @@ def _pin(store: Store, name: str, number: int, twins: list[str]) -> str:
 
 
 def _meant(store: Store, name: str, line: int, twins: list[str]) -> str:
-    """The one that its author had. After a rebase they seem to have had both, and the later one is their own."""
+    """The one that the line's author had; "" where that cannot be told."""
     commit = (git(store, "blame", "--porcelain", f"-L{line},{line}", "--", name) or "")[:40]
     paths = [f":(literal){path}" for path in twins]
-    if not commit.strip("0"):  # a rebase that has stopped; anyone else who writes the number now could mean either
-        added = git(store, "diff", "--cached", "--relative", "--name-only", "-z", "--diff-filter=A", "--", *paths)
-        had = _names(added) if git(store, "rev-parse", "--verify", "--quiet", "REBASE_HEAD") else []
-    elif len(had := _names(git(store, "ls-tree", "-z", "--name-only", commit, "--", *twins))) > 1:
-        merged = git(store, "log", "-1", "--merges", "--full-history", "--format=%H", commit, "--", *paths)
-        last = ("log", "-1", "--relative", "--format=", "--name-only", "-z", "--diff-filter=A", commit, "--", *paths)
-        had = [] if merged and _brought(store, merged.strip(), twins) else _names(git(store, *last))
+    if commit.strip("0"):
+        had = _names(git(store, "ls-tree", "-z", "--name-only", commit, "--", *twins))
+        had = _rebased_with(store, commit, paths) if had[1:] else had
+    elif git(store, "rev-parse", "--verify", "--quiet", "REBASE_HEAD"):
+        had = _names(git(store, "diff", "--cached", "--relative", *_ADDED, "--", *paths))
+    else:
+        had = []
     return had[0] if len(had) == 1 else ""
 
 
-def _brought(store: Store, merge: str, twins: list[str]) -> bool:
-    """Whether it is this merge that brought the two together."""
-    return all(_names(git(store, "ls-tree", "-z", "--name-only", f"{merge}^{n}", "--", *twins)) for n in (1, 2))
+def _rebased_with(store: Store, commit: str, paths: list[str]) -> list[str]:
+    """After a rebase the author seems to have had both. Their own was written again at the same time as the line."""
+    added = git(store, "log", "-1", "--relative", "--format=%ct", *_ADDED, commit, "--", *paths)
+    written = git(store, "log", "-1", "--format=%ct", commit)
+    if not (added and written):
+        return []
+    moment, *names = _names(added)
+    return names if int(written) - int(moment) <= _ONE_REBASE_SECONDS else []
 
 
 def _names(output: str | None) -> list[str]:

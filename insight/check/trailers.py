@@ -10,6 +10,8 @@ from dataclasses import dataclass
 
 from decisis.guard.commands import WAIVER_TRAILER
 from decisis.insight.check.git import git
+from decisis.store.accents import composed, folded
+from decisis.store.merge.markers import plain_text
 from decisis.store.words import printable, shorten
 
 # Linters of commit messages commonly refuse longer lines.
@@ -44,14 +46,15 @@ class Waiver:
 
     def covers(self, source: str, path: str, rule: str) -> bool:
         fix = rule.startswith("keep the fix ") and len(self.source) >= _SHORTEST_COMMIT
-        same_source = source.startswith(self.source) if fix else source == self.source
-        return same_source and path == self.path and rule.split() == self.rule.split()
+        same_source = folded(source).startswith(folded(self.source)) if fix else folded(source) == folded(self.source)
+        same_rule = composed(rule).split() == composed(self.rule).split()
+        return same_source and same_rule and composed(path) == composed(self.path)
 
 
 def parse_trailers(message: str, commit: str = "") -> tuple[list[Waiver], list[str]]:
     """The waivers anywhere in a message, and a sentence for each that cannot be read."""
     waivers, problems = [], []
-    for match in _TRAILER.finditer(message.replace("\r\n", "\n")):
+    for match in _TRAILER.finditer(plain_text(message)):
         if waiver := _waiver(match["value"], commit):
             waivers.append(waiver)
         else:

@@ -73,7 +73,7 @@ def _content(name: str, source: str, problems: list[str]) -> Table:
     tags = re.findall(r"[\w/-]+", " ".join(map(str, listed)) if isinstance(listed, list) else str(listed))
     tags += [tag for tag in re.findall(r"(?<!\S)#([\w/-]+)", words) if not tag.isdigit()]
     links = re.findall(r"\[\[([^\[\]|#\\\n]+)[^\[\]\n]{0,300}\]\]", f"{parts.front_matter}\n{words}")
-    body = source.split("\n", parts.front_matter.count("\n") + 3)[-1] if parts.front_matter else source
+    body = source.lstrip().split("\n", parts.front_matter.count("\n") + 3)[-1] if parts.front_matter else source
     return {
         "title": text(properties, "title") or parts.title or os.path.splitext(os.path.basename(name))[0],
         "text": cut(body.strip(), MAX_CHARACTERS),

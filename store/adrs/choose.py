@@ -60,8 +60,9 @@ def choose(candidates: list[Adr], homes: Collection[str]) -> list[Adr]:
     chosen.sort(key=lambda pair: (pair[0].folder, pair[0].number is None, pair[0].number, pair[1].path))
     _tell_apart([adr for _, adr in chosen])
     for name, adr in chosen:
-        adr.successor = adr.successor and _linked(adr.successor, name, chosen)
         adr.predecessors = [_linked(reference, name, chosen) for reference in adr.predecessors]
+    for name, adr in chosen:
+        adr.successor = adr.successor and _linked(adr.successor, name, chosen, adr.id)
     return [adr for _, adr in chosen]
 
 
@@ -89,14 +90,23 @@ def _tell_apart(adrs: list[Adr]) -> None:
         adr.id = f"{adr.id[:35].rstrip('-')}-{zlib.crc32(adr.path.encode('utf-8', 'replace')) & 0xFFFF:04x}"
 
 
-def _linked(reference: str, origin: Name, chosen: list[tuple[Name, Adr]]) -> str:
-    """The id of the record that is meant: the one of that name, else the nearest with that number."""
+def _linked(reference: str, origin: Name, chosen: list[tuple[Name, Adr]], replaced: str = "") -> str:
+    """The id of the record that is meant: the one of that name, else the nearest with that number.
+
+    Of two that are as near, it is the one that says it supersedes `replaced`.
+    """
     wanted = Name(f"{reference}.md")
     if not (wanted.digits or wanted.date):
         return next((adr.id for name, adr in chosen if name.stem == reference), reference)
     same = [pair for pair in chosen if (pair[0].number, pair[0].date) == (wanted.number, wanted.date)]
     ranked = sorted(
-        (tokens(name.slug) != tokens(wanted.slug), name.folder != origin.folder, name.prefix != origin.prefix, adr.id)
+        (
+            tokens(name.slug) != tokens(wanted.slug),
+            name.folder != origin.folder,
+            name.prefix != origin.prefix,
+            replaced not in adr.predecessors,
+            adr.id,
+        )
         for name, adr in same
         if name is not origin
     )

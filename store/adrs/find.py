@@ -182,7 +182,7 @@ def _values(path: str, text: str | None) -> dict[str, Any]:
     if text is None or "\0" in text:
         cause = "cannot be read; save it inside the project as UTF-8 text of at most 2 MB"
         values |= {"states_status": True, "problems": [(1, cause)]}
-    values = redact_all(values) | {key: values[key] for key in ("path", "id", "version")}
+    values |= redact_all(values) | {key: values[key] for key in ("path", "id", "version")}
     return values | {"problems": [list(problem) for problem in values["problems"]]}
 
 

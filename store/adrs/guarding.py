@@ -50,8 +50,8 @@ def guard_field(page: Page, fields: list[Field], *keys: str) -> Field | None:
     """In the Guard section, or among the metadata at the top. Of several that speak of the lock, one that sets it."""
     from decisis.store.adrs.status import head_end
 
-    sections, top = _repeats(page, guard_section(page, fields)), head_end(page)
-    named = [f for f in fields if f.key in keys and (f.line < top or any(s.start <= f.line < s.end for s in sections))]
+    spans, top = _spans(page, guard_section(page, fields)), head_end(page)
+    named = [f for f in fields if f.key in keys and (f.line < top or any(f.line in span for span in spans))]
     return min(named, key=lambda field: not (field.key in LOCK_LABELS and says_locked(field.value)), default=None)
 
 
@@ -69,6 +69,15 @@ def rule_blocks(page: Page, fields: list[Field]) -> list[tuple[Block, str]]:
     return found
 
 
+def unlisted_rules(page: Page, fields: list[Field]) -> Problems:
+    """A rule that lacks its bullet would pass for prose."""
+    blocks = (block for block in _blocks(page, guard_section(page, fields)) if not block.bullet)
+    cause = "reads as a rule and is not in the list, so it is not enforced; start the line with `- `"
+    return [
+        (b.start + 1, cause) for b in blocks if b.text[0] in "-*`" and b.text.lstrip("-*`").lower().startswith(_KINDS)
+    ]
+
+
 def is_locked(field: Field | None, problems: Problems) -> bool:
     if field and _first_word(field.value) not in (*_YES, *_NO) and field.key == "locked":
         problems.append((field.line + 1, "says neither yes nor no, so the record is not locked; write `Locked: yes`"))
@@ -83,11 +92,21 @@ def _first_word(value: str) -> str:
     return "".join(re.findall(r"[a-z]+", value.lower())[:1])
 
 
-def _repeats(page: Page, section: Heading | None) -> list[Heading]:
-    """A merge leaves a section twice where both sides added it in different places."""
-    return [heading for heading in page.headings if section and heading.key == section.key]
+def _spans(page: Page, section: Heading | None) -> list[range]:
+    """The lines of a section, which a merge may leave twice. A `# remark` typed into it does not end it."""
+    spans = []
+    for heading in (heading for heading in page.headings if section and heading.key == section.key):
+        ends = (page.top(h) for h in page.headings if h.line >= heading.end and 1 < h.level <= heading.level)
+        spans.append(range(heading.start, next(ends, len(page.lines)) if heading.level == 2 else heading.end))
+    return spans
 
 
 def _blocks(page: Page, section: Heading | None) -> list[Block]:
-    blocks = {b.start: b for heading in _repeats(page, section) for b in page.blocks(heading.start, heading.end)}
+    """A line that is not indented is no part of the bullet above it, so that it cannot spoil that one."""
+    blocks: dict[int, Block] = {}
+    for block in (block for span in _spans(page, section) for block in page.blocks(span.start, span.stop)):
+        cuts = [n for n in range(block.start + 1, block.end) if block.bullet and not page.prose[n][0].isspace()]
+        cuts = [n for n in cuts if "".join(page.prose[block.start : n]).count("`") % 2 == 0]
+        for start, end in zip([block.start, *cuts], [*cuts, block.end], strict=True):
+            blocks |= {part.start: part for part in page.blocks(start, end)}
     return list(blocks.values())

@@ -13,10 +13,11 @@ from decisis.store.merge.markers import MARKER, marker_line
 
 _SYNTAXES = {"rst": "rst", "adoc": "adoc", "asciidoc": "adoc"}
 BULLET = r"\s*(?:[-*+]|\d+[.)])\s+"
+_NO_TITLE = r"(?i)\s*(?:[-*+] |\||\W*locked\W*:)"  # even with a rule right below it
 _BOLD_LEVEL = 7
 _MOST_SLIPS = 20
 _UNCLOSED = {
-    "open": "opens a code block that is never closed; close it as it was opened",
+    "open": "opens a code block that is never closed; close it with {}",
     "unended": "opens a comment that is never closed; close it with -->",
 }
 
@@ -120,7 +121,12 @@ class Page:
             shown = _blanked(match)
             if match.lastgroup in _UNCLOSED:
                 if len(self.slips) < _MOST_SLIPS:
-                    self.slips.append((self.front + text.count("\n", 0, match.start()) + 1, _UNCLOSED[match.lastgroup]))
+                    self.slips.append(
+                        (
+                            self.front + text.count("\n", 0, match.start()) + 1,
+                            _UNCLOSED[match.lastgroup].format(match[1]),
+                        )
+                    )
                 opening = match[0].partition("\n")[0]
                 shown = " " * len(opening) + match[0][len(opening) :]
             parts += [text[done : match.start()], shown]
@@ -139,7 +145,7 @@ class Page:
             )
             if self.syntax != "rst" and (match := re.fullmatch(marked, line)):
                 found.append(Heading(len(match[1]), re.sub(r" [#=]+$", "", match[2].strip()), number, number + 1))
-            elif self._is_rule(below) and above in ("", below) and not re.match(r"\s*(?:[-*+] |\|)", line):
+            elif self._is_rule(below) and above in ("", below) and not re.match(_NO_TITLE, line):
                 style = below[0] * (1 + (bool(above) and self.syntax == "rst"))
                 styles += [] if style in styles else [style]
                 found.append(Heading(styles.index(style) + 1, line.strip(), number, number + 2))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import zlib
 
+from decisis.store.accents import undecoded
 from decisis.store.adrs import guarding
 from decisis.store.adrs.fields import read_fields
 from decisis.store.adrs.names import Name
@@ -73,7 +74,7 @@ def _read(path: str, page: Page, version: str) -> Adr:
     title = bare_title(written, name) or head.get("title") or _from_slug(name)
     decision, context = (_quote(opening(page, part)) for part in ("decision", "context"))
     template = bool(part_of(page, "decision")) and not (decision or context)
-    problems = [*page.slips, *remarks_in(page.lines)]
+    problems = [*page.slips, *remarks_in(page.lines), *undecoded("\n".join(page.lines))]
     if name.persist and status.name == "unknown":
         problems.append((status.span[0] + 1, "states no known status, so the record does not bind; write Accepted"))
     successor = Name(f"{status.successor}.md")
@@ -215,6 +216,7 @@ def _guarding(page: Page, fields: list[Field], problems: list[tuple[int, str]]) 
 
     lines = {path: block.start + 1 for block, paths in guarding.path_blocks(page, problems) for path in paths}
     rules = list(dict.fromkeys(rule for _, rule in guarding.rule_blocks(page, fields)))
+    problems += guarding.unlisted_rules(page, fields)
     origin = value("rules").lower()
     tags = (tag.strip("[]\"'`# ").lower() for tag in value("tags").split(","))
     return {

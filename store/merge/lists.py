@@ -27,7 +27,8 @@ def in_order(base: Iterable[Key], one: Iterable[Key], other: Iterable[Key]) -> l
     merged: list[Key] = []
     for key in first:
         if key in second:
-            merged, waiting = merged + waiting if waiting else merged, following[key]
+            merged += waiting
+            waiting = following[key]
         merged.append(key)
     return merged + waiting
 

@@ -35,7 +35,8 @@ def _renames_undone(was: dict[str, Section], side: dict[str, Section]) -> dict[s
     gone = {name: _said(section) - {section[HEADING].text} for name, section in was.items() if name not in side}
     renamed = {}
     for name, section in side.items():
-        same = (old for old, said in gone.items() if said and said <= _said(section))
+        own = _said(section)
+        same = (old for old, said in gone.items() if said and said <= own)
         # Entries with no constraint all read alike.
         old = name if name in was or any(map(_waives, section.values())) else next(same, name)
         gone.pop(old, None)

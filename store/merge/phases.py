@@ -58,10 +58,9 @@ def _keyed(board: Board, was: Side) -> Side:
     keys = {id(entry): (folded(number_of(entry)), folded(Phase(place, entry).name)) for place, entry in board.entries}
     for part in (0, 1):
         free = was.keys() - set(keys.values())
-        unmatched = [entry for entry, key in keys.items() if key not in was]
-        for entry in unmatched:
-            if len(found := [key for key in free if key[part] == keys[entry][part]]) == 1:
-                keys[entry] = found[0]
+        for identity, own in keys.items():
+            if own not in was and len(found := [key for key in free if key[part] == own[part]]) == 1:
+                keys[identity] = found[0]
                 free.remove(found[0])
     side: Side = {}
     for place, entry in board.entries:

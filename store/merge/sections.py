@@ -50,7 +50,7 @@ def sections_of(path: str, text: str) -> dict[str, Section]:
     labels = {line: (_FIELDS[f.key], f.column) for line, f in fields.items() if f.key in _FIELDS}
     starts = [page.top(heading) for heading in page.headings]
     sections = {"": _pieces(page, range(min(starts, default=len(page.lines))), labels, None)}
-    parent = ""
+    parent, counts = "", {"": 1}
     for heading, start, end in zip(page.headings, starts, [*starts[1:], len(page.lines)], strict=False):
         name = "#" if heading.level == 1 and not start - starts[0] else " ".join(heading.title.split())
         name = name if re.search("[`./]", name) else name.casefold()  # paths differ by letter case
@@ -62,7 +62,7 @@ def sections_of(path: str, text: str) -> dict[str, Section]:
         if first is not None and _FIELDS.get(heading.key) == "status":
             labels.setdefault(first, ("status", 0))
         name = name if heading.level <= 2 else f"{parent}\n{name}"
-        sections[_unused(name, sections)] = _pieces(page, range(heading.start, end), labels, title)
+        sections[_unused(name, counts)] = _pieces(page, range(heading.start, end), labels, title)
     return sections
 
 
@@ -82,10 +82,8 @@ def _pieces(page: Page, span: range, labels: dict[int, tuple[str, int]], title: 
             pieces.append(Piece(kind, line, gap, last.kind if last else ""))
             pieces[-1].column = column
         gap = ""
-    section: Section = {}
-    for piece in pieces:
-        section[_unused(piece.kind if piece.is_field else f" {piece.text.strip()}", section)] = piece
-    return section
+    counts: dict[str, int] = {}
+    return {_unused(piece.kind if piece.is_field else f" {piece.text.strip()}", counts): piece for piece in pieces}
 
 
 def _continues(last: Piece, kind: str, line: str, gap: str) -> bool:
@@ -100,7 +98,6 @@ def _continues(last: Piece, kind: str, line: str, gap: str) -> bool:
     return listing or (last.kind == "bullet" and line[0].isspace() and not last.text[0].isspace())
 
 
-def _unused(name: str, taken: dict[str, Section] | Section) -> str:
-    while name in taken:
-        name += "\0"
-    return name
+def _unused(name: str, counts: dict[str, int]) -> str:
+    counts[name] = counts.get(name, 0) + 1
+    return name if counts[name] == 1 else f"{name}\0{counts[name]}"

@@ -19,7 +19,7 @@ from decisis.store.notes.fences import read_fences
 from decisis.store.notes.index import FILE
 from decisis.store.notes.lessons import read_lessons
 from decisis.store.project import Store
-from decisis.store.redact import redact_all
+from decisis.store.redact import redact, redact_all
 from decisis.store.words import stems
 
 _SCHEMA = """
@@ -48,7 +48,9 @@ def rebuild(store: Store, stamp: str) -> sqlite3.Connection:
         kind = "always" if fields.get("always") else fields["kind"]
         db.execute("INSERT INTO notes VALUES (?, ?, ?)", (number, kind, json.dumps(fields)))
         db.executemany("INSERT INTO places VALUES (?, ?)", [(p, number) for p in _places(fields.get("paths", []))])
-        weights = {root: weight for text, weight in sorted(texts, key=lambda pair: pair[1]) for root in _roots(text)}
+        weights = {
+            root: weight for text, weight in sorted(texts, key=lambda pair: pair[1]) for root in _roots(redact(text))
+        }
         db.executemany("INSERT INTO words VALUES (?, ?, ?)", [(*pair, number) for pair in weights.items()])
     db.execute("INSERT INTO roots SELECT DISTINCT root FROM words")
     db.commit()

@@ -12,12 +12,13 @@ if TYPE_CHECKING:
 
 def card_files(store: Store, layout: Layout) -> list[str]:
     """Subfolders are not read, nor a README or a template."""
+    folder = layout.cards
     try:
-        names = sorted(os.listdir(store.absolute(layout.cards)))
+        names = sorted(os.listdir(store.absolute(folder)))
     except OSError:
         return []
     return [
-        f"{layout.cards}/{name}"
+        f"{folder}/{name}"
         for name in names
         if name.lower().endswith(".md") and name.lower() != "readme.md" and not name.startswith((".", "_"))
     ]
@@ -25,4 +26,4 @@ def card_files(store: Store, layout: Layout) -> list[str]:
 
 def note_files(store: Store, layout: Layout) -> list[str]:
     """Some may not exist."""
-    return [layout.fences, layout.documents["lessons"], layout.documents["conventions"], *card_files(store, layout)]
+    return [layout.fences, layout.document("lessons"), layout.document("conventions"), *card_files(store, layout)]

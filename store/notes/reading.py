@@ -9,6 +9,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from decisis.store import scope
+from decisis.store.accents import undecoded
 from decisis.store.adrs.page import Page
 from decisis.store.errors import Invalid
 from decisis.store.files import MAX_FILE_BYTES, read_source
@@ -60,7 +61,7 @@ def _both_sides(store: Store, path: str, text: str, problems: list[Problem]) -> 
     """A file with a merge conflict is read as `sync` would settle it."""
     lines = text.split("\n")
     if not (conflict := marker_line(lines) and Page(path, text).conflict):
-        problems += [Problem(path, line, cause) for line, cause in remarks_in(lines)]
+        problems += [Problem(path, line, cause) for line, cause in (*remarks_in(lines), *undecoded(text))]
         return text
     from decisis.store.merge.pages import merge_pages
     from decisis.store.merge.versions import settled_text

@@ -318,6 +318,13 @@ def test_two_adrs_with_one_number_keep_their_ids_links_and_citations(team):
         team.finish(verb)
 
 
+def test_a_successor_named_by_a_shared_number_is_the_one_that_says_so(team):
+    team.repo.write(ADR, RECORD.replace("Accepted", "Superseded by ADR-0002"))
+    team.repo.write("docs/adr/0002-queue-mail.md", RECORD)
+    team.repo.write("docs/adr/0002-use-argon.md", RECORD.replace("Accepted", "Accepted\n\nSupersedes ADR-0001"))
+    assert all_adrs(team.store)[0].successor == "ADR-0002-use-argon"
+
+
 @pytest.mark.parametrize("style", ["merge", "diff3"])
 @pytest.mark.parametrize("history", [True, False])
 def test_markers_that_were_committed_are_settled_with_or_without_git(planned, style, history):
