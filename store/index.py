@@ -5,9 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
-import zlib
 
-from decisis.store import scope
 from decisis.store.adrs.watch import adrs_version
 from decisis.store.decision import Decision
 from decisis.store.errors import Invalid, NotFound
@@ -23,19 +21,6 @@ if TYPE_CHECKING:
     from decisis.store.project import Store
 
 FILE = "decisions-5.sqlite"
-SCHEMA = """
-CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
-CREATE TABLE decisions (
-    n INTEGER PRIMARY KEY, id UNIQUE, ts, active, locked, disputed, source, logged_as, fields, lines
-);
-CREATE INDEX newest ON decisions (active, locked, ts, id);
-CREATE INDEX adrs ON decisions (source) WHERE source > '';
-CREATE INDEX disputed ON decisions (ts) WHERE disputed;
-CREATE INDEX renamed ON decisions (logged_as) WHERE logged_as IS NOT NULL;
-CREATE TABLE scopes (locked INT, prefix TEXT, n INT, PRIMARY KEY (locked, prefix, n)) WITHOUT ROWID;
-CREATE TABLE checksums (id TEXT PRIMARY KEY, checksum INT) WITHOUT ROWID;
-INSERT INTO meta VALUES ('problems', '[]'), ('active', 0), ('locked', 0);
-"""
 
 
 class Index:
@@ -164,54 +149,6 @@ class Index:
                 break
         return sorted(found, key=lambda decision: (decision.created, decision.id))
 
-    def put(self, decision: Decision, lines: list[Line]) -> int:
-        """Add or replace one decision, and return its row number."""
-        name, created = storable(decision.id), storable(decision.created)
-        logged_as = storable(str(lines[0]["id"])) if lines else name
-        state = (decision.active, decision.binding, bool(decision.fields.get("_disputes")), storable(decision.source))
-        row = (
-            name,
-            created,
-            *state,
-            None if logged_as == name else logged_as,
-            json.dumps(decision.fields),
-            json.dumps(lines),
-        )
-        number = self.remove(name) or _row_number(name, created)
-        while not self.db.execute(f"INSERT OR IGNORE INTO decisions VALUES (?{', ?' * 9})", (number, *row)).rowcount:
-            number += 1
-        self.db.executemany("INSERT INTO scopes VALUES (?, ?, ?)", self._scopes(decision, number))
-        self._count(decision, 1)
-        return number
-
-    def remove(self, name: str) -> int | None:
-        """Take a decision out, and return the row number that it had."""
-        if not (row := self.db.execute("SELECT n, fields FROM decisions WHERE id = ?", (name,)).fetchone()):
-            return None
-        number, old = int(row[0]), Decision(json.loads(row[1]))
-        self.db.execute("DELETE FROM decisions WHERE n = ?", (number,))
-        self.db.executemany("DELETE FROM scopes WHERE locked = ? AND prefix = ? AND n = ?", self._scopes(old, number))
-        self._count(old, -1)
-        return number
-
-    def _count(self, decision: Decision, step: int) -> None:
-        for key in ("active", "locked")[: decision.active + decision.binding]:
-            self.db.execute("UPDATE meta SET value = value + ? WHERE key = ?", (step, key))
-
-    def _scopes(self, decision: Decision, number: int) -> set[tuple[bool, str, int]]:
-        if not (decision.paths or decision.binding):
-            return set()
-        # A locked ADR's own file is among them, so that it is watched across a shell command as its code is.
-        own = [decision.source] if decision.source and decision.binding else []
-        patterns = [*decision.patterns(self.store.root), *own]
-        return {(decision.binding, storable(scope.fixed_part(pattern)), number) for pattern in patterns}
-
-
-def _row_number(name: str, created: str) -> int:
-    """Later for a newer decision, and the same in whatever order the index took the decisions in."""
-    second = int("".join(filter("0123456789".__contains__, created[2:19]))[:12].ljust(12, "0"))
-    return (second + 1) << 23 | zlib.crc32(name.encode()) >> 9
-
 
 def prefixes_of(path: str) -> list[str]:
     """The project, each folder above a path, and the path."""
@@ -283,15 +220,6 @@ def log_stamp(store: Store) -> str:
     return f"{stamp(store.log)} {storable(store.root)}"
 
 
-def create(index: Index) -> list[tuple[int, Decision]]:
-    """Give an empty database its tables and the ADRs, and return those with their row numbers."""
-    from decisis.store.adrs.find import known_adrs
-
-    index.db.executescript(SCHEMA)
-    adrs = [adr.as_decision() for adr in known_adrs(index.store)]
-    return list({index.put(adr, []): adr for adr in adrs}.items())
-
-
 def quick_index(store: Store) -> Index:
     """For hooks, which take in a few changes but never wait for a rebuild. Instead they fold what they need."""
     if db := open_current(store, far=False):
@@ -313,12 +241,7 @@ def whole_index(store: Store) -> Index:
 
 def folded(store: Store) -> sqlite3.Connection:
     """The whole log in memory, without search."""
+    from decisis.store.index_rows import fill
     from decisis.store.scan import scan_log
 
-    index, scan = Index(store, sqlite3.connect(":memory:"), folded), scan_log(store)
-    create(index)
-    for name in scan.places:
-        for decision, lines in scan.records(name):
-            index.put(decision, lines)
-    index.db.execute("UPDATE meta SET value = ? WHERE key = 'problems'", (json.dumps(scan.problems()),))
-    return index.db
+    return fill(Index(store, sqlite3.connect(":memory:"), folded), scan_log(store))

@@ -9,7 +9,8 @@ import sqlite3
 from decisis.store.adrs.watch import adrs_version
 from decisis.store.files import is_sealed, seal
 from decisis.store.formats import Newer, refuse_newer
-from decisis.store.index import FILE, Index, connect, create, log_stamp, open_current, open_fresh, storable
+from decisis.store.index import FILE, Index, connect, log_stamp, open_current, open_fresh, storable
+from decisis.store.index_rows import create, put, remove
 from decisis.store.index_words import build_words, set_words
 from decisis.store.places import require_inside
 
@@ -114,7 +115,7 @@ def _replace(index: Index, scan: Scan, changed: list[str], gone: list[str]) -> N
     for name in [*map(storable, changed), *gone]:
         db.execute("DELETE FROM checksums WHERE id = ?", (name,))
         query = "SELECT id FROM decisions WHERE (id = ?1 AND source = '') OR logged_as = ?1"
-        emptied |= {index.remove(own) for (own,) in db.execute(query, (name,)).fetchall()}
+        emptied |= {remove(index, own) for (own,) in db.execute(query, (name,)).fetchall()}
     adrs = {adr.id for adr in index.adrs()}
     now = dict(pair for name in changed if name not in adrs for pair in _take(index, scan, name))
     for number in emptied | now.keys():
@@ -127,7 +128,7 @@ def _take(index: Index, scan: Scan, name: str) -> list[tuple[int, Decision]]:
 
     records = [redact_record(*record) for record in scan.records(name)]
     index.db.execute("REPLACE INTO checksums VALUES (?, ?)", (storable(name), scan.checksum(name)))
-    return [(index.put(decision, lines), decision) for decision, lines in records]
+    return [(put(index, decision, lines), decision) for decision, lines in records]
 
 
 def refresh(index: Index, records: list[tuple[Decision, list[Line]]]) -> None:
@@ -167,7 +168,7 @@ def _append(index: Index, records: list[tuple[Decision, list[Line]]]) -> bool:
 
     def put_all() -> None:
         for (decision, lines), own, name, earlier in zip(records, rows, names, sums, strict=True):
-            set_words(db, index.put(decision, lines), decision)
+            set_words(db, put(index, decision, lines), decision)
             db.execute("REPLACE INTO checksums VALUES (?, ?)", (name, checksum(own, earlier)))
 
     _change(index, (old, seen), put_all)
@@ -186,9 +187,9 @@ def take_in_adrs(index: Index, version: str) -> None:
             if name in now and json.dumps(now[name].fields) == fields:
                 del now[name]
             else:
-                set_words(db, index.remove(name) or 0, None)
+                set_words(db, remove(index, name) or 0, None)
         for decision in now.values():
-            set_words(db, index.put(decision, []), decision)
+            set_words(db, put(index, decision, []), decision)
         db.execute("UPDATE meta SET value = ? WHERE key = 'adrs'", (version,))
 
     _change(index, None, put_all)

@@ -9,7 +9,8 @@ from itertools import islice
 
 from decisis.store import scope
 from decisis.store.decision import Decision, texts
-from decisis.store.index import Index, create, folded, prefixes_of, storable
+from decisis.store.index import Index, folded, prefixes_of, storable
+from decisis.store.index_rows import create, put
 from decisis.store.related import COMMON
 
 TYPE_CHECKING = False
@@ -51,7 +52,7 @@ class PartialIndex(Index):
         for name in names:
             if self._waiting.pop(name, None):
                 for decision, lines in self._scan.records(name):
-                    self.put(decision, lines)
+                    put(self, decision, lines)
 
     def select(self, clause: str, values: Sequence[object] = ()) -> list[Decision]:
         self.take(value for value in values if isinstance(value, str))
