@@ -80,7 +80,7 @@ def broken_locks(
     for decision, text, rule in pairs:
         breaches = outcomes[rule]
         if isinstance(breaches, Exception):
-            skipped.setdefault(cause_of(breaches), []).append(f"'{text}' of {decision.id}")
+            skipped.setdefault(_cause(breaches), []).append(f"'{text}' of {decision.id}")
             continue
         if rule.kind == "forbid" and edit.installer in rule.terms:
             breaches = [Breach(0, edit.installer, f"installs with {edit.installer}")]
@@ -99,7 +99,7 @@ def broken_locks(
     return findings
 
 
-def cause_of(error: Exception) -> str:
+def _cause(error: Exception) -> str:
     if isinstance(error, TooSlow):
         return "it took too long"
     return str(error) if isinstance(error, Invalid) else f"{type(error).__name__}: {error}"
@@ -118,7 +118,8 @@ def _reaching(
             if texts is None:
                 texts = within(underived.left, partial(_derived_now, store, decision, edit))
         except Exception as error:  # noqa: BLE001 - one lock's failure must not turn off the others
-            problems.append(f"An edit of {edit.path} was not evaluated against {decision.id}: {cause_of(error)}.")
+            advice = ", and `decisis sync` has not stored its rules" * isinstance(error, TooSlow)
+            problems.append(f"An edit of {edit.path} was not evaluated against {decision.id}: {_cause(error)}{advice}.")
             continue
         for text in texts:
             try:

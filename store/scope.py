@@ -130,7 +130,8 @@ def _fits(name: str, part: str) -> bool:
     if name == part:
         return True
     pieces = part.partition("[")[0].replace("?", "*").split("*")
-    if not (name.startswith(pieces[0]) and all(piece in name for piece in pieces)):
+    ending = part.rpartition("]")[2].replace("?", "*").rpartition("*")[2]
+    if not (name.startswith(pieces[0]) and name.endswith(ending) and all(piece in name for piece in pieces)):
         return False
     if "[" not in part and "?" not in part and len(pieces) < 3:
         return len(pieces) == 2 and name[len(pieces[0]) :].endswith(pieces[1])

@@ -9,8 +9,10 @@ from decisis.guard.code.imports import Import, imports_in
 from decisis.guard.code.languages import language_of
 from decisis.guard.code.lexer import is_name, lex, unquoted
 from decisis.guard.code.statement import CLOSERS, OPENERS, Statement, closing
+from decisis.store.accents import composed
 from decisis.store.errors import Invalid
 
+_LONGEST_SHOWN = 300
 _C_TYPES = frozenset("char int long short float double bool size_t uint8_t uint32_t".split())
 _DECLARES = frozenset("let const var for mut val".split())
 
@@ -89,7 +91,12 @@ class Source:
         self.variables  # noqa: B018
 
     def line(self, number: int) -> str:
-        return self._lines[number - 1].strip()[:300] if 0 < number <= len(self._lines) else ""
+        text = self._lines[number - 1].strip() if 0 < number <= len(self._lines) else ""
+        if len(text) <= _LONGEST_SHOWN:
+            return text
+        from decisis.store.redact import redact
+
+        return redact(text[: _LONGEST_SHOWN + 1000])[:_LONGEST_SHOWN]  # half a secret would no longer be recognised
 
     def within(self, symbol: str) -> list[Statement]:
         """The statements of a function, class, constant or section; all of them for "", none if it is absent."""
@@ -167,6 +174,7 @@ def bound_by(statement: Statement) -> list[str]:
 
 def code_of(path: str, text: str) -> str:
     """A notebook's code is its code cells, one after another."""
+    text = composed(text)
     if not path.endswith(".ipynb") or not text.lstrip().startswith("{"):
         return text
     import json
@@ -174,5 +182,5 @@ def code_of(path: str, text: str) -> str:
     try:
         cells = json.loads(text)["cells"]
         return "\n".join("".join(cell["source"]).rstrip("\n") for cell in cells if cell["cell_type"] == "code")
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, RecursionError):
         return text

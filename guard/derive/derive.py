@@ -15,6 +15,7 @@ from decisis.guard.locks import MAX_PARSED
 from decisis.guard.rules.rule import TOP_LEVEL, Rule, parse_rule
 from decisis.store.deadline import TooSlow, within
 from decisis.store.errors import Invalid
+from decisis.store.redact import MARK, redact
 from decisis.store.words import stems
 
 TYPE_CHECKING = False
@@ -43,7 +44,8 @@ def derive_rules(decision: Decision, tree: WorkTree) -> list[str]:
     best = sorted(ranked, key=lambda entry: entry[:2], reverse=True)[: max(_FILES_PARSED, len(patterns))]
     try:
         return within(
-            MAX_SECONDS, lambda: derive_from(decision, {p: _readable(p, text, roots) for _, _, p, text in best}, paths)
+            MAX_SECONDS,
+            lambda: derive_from(decision, {p: _readable(p, redact(text), roots) for _, _, p, text in best}, paths),
         )
     except TooSlow:
         from decisis.store.failures import record_failure
@@ -70,7 +72,7 @@ def derive_from(decision: Decision, files: dict[str, str], paths: list[str] | No
         return []
     rules = structure.no_imports(ground) or _from_words(ground)
     places.confine(ground, rules)
-    return [text for text in dict.fromkeys(map(str, rules)) if _reads_back(text)][:MAX_DERIVED]
+    return [text for text in dict.fromkeys(map(str, rules)) if MARK not in text and _reads_back(text)][:MAX_DERIVED]
 
 
 def _from_words(ground: Ground) -> list[Rule]:

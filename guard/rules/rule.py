@@ -5,6 +5,7 @@ KIND BODY [for WORD, WORD] [in SYMBOL] [under PATH, PATH] [except PATH, PATH]
 
 from __future__ import annotations
 
+from decisis.store.accents import composed
 from decisis.store.errors import Invalid
 from decisis.store.scope import past_limit
 
@@ -24,6 +25,7 @@ EXAMPLES = {
     "dependency": "dependency chalk == 4.1.2",
     "pin": "pin `hmac.compare_digest(expected, header)`",
 }
+_CLAUSES = (" in ", " under ", " except ")
 COMPARISONS = {"==": "stay", "!=": "not be", "<=": "be at most", ">=": "be at least", "<": "be below", ">": "be above"}
 
 
@@ -57,6 +59,9 @@ class Rule:
 
     def __str__(self) -> str:
         subject = f"`{self.subject}`" if self.kind == "pin" else _quoted(self.subject)
+        is_whole = not (self.symbol or self.under or self.excepted or self.subject.startswith("`"))
+        if self.kind == "pin" and is_whole and any(word in _masked(subject) for word in _CLAUSES):
+            subject = self.subject  # its own backticks would close the quotation
         parts = [self.kind, subject, self.op, _quoted(self.target)]
         for word, items in (
             ("for", self.near),
@@ -106,7 +111,7 @@ class Rule:
 def parse_rule(text: str) -> Rule:
     if len(text) > MAX_RULE_CHARACTERS:
         raise Invalid(f"A rule may have {MAX_RULE_CHARACTERS} characters; name a shorter piece of the code.")
-    kind, _, rest = " ".join(text.split()).partition(" ")
+    kind, _, rest = " ".join(composed(text).split()).partition(" ")
     kind = kind.lower()
     if kind not in EXAMPLES:
         raise Invalid(f"{text!r} is not a rule; start it with one of {', '.join(EXAMPLES)}, as in 'forbid md5'.")

@@ -54,6 +54,9 @@ def transfer(call: Call, options: Options, *, move: bool) -> bool | None:
     destination, before = resolve(call.cwd, last), disk.changes.copy()
     # After a program that is not predicted, `dist/` may exist although it cannot be seen.
     into = not options.has("T") and (disk.is_folder(destination) or options.has("t") or len(sources) > 1)
+    if into and destination and not disk.is_folder(destination) and not disk.disturbed:
+        if disk.get(destination) is not UNKNOWN:
+            return False
     status: bool | None = True
     for word in sources:
         source = resolve(call.cwd, word)
@@ -82,8 +85,10 @@ def _from_nowhere(call: Call, word: str, source: str, target: str) -> bool | Non
 def _transfer_one(call: Call, source: str, target: str, move: bool, recursive: bool) -> bool:
     disk = call.disk
     if target == source or target.startswith(source + os.sep):
+        if recursive and not move and target != source:
+            disk.put(target, UNKNOWN)  # cp copies a part before it notices
         return False
-    if disk.is_folder(source) and not (move or recursive):
+    if disk.is_folder(source) and (not (move or recursive) or (target and isinstance(disk.get(target), str))):
         return False
     if not target:
         # The file goes somewhere unknown, which need not be the end of it.
@@ -111,7 +116,7 @@ def _mkdir(call: Call) -> bool | None:
     for path in call.paths(options.operands):
         if not call.disk.exists(path):
             call.disk.put(path, FOLDER)
-        elif not options.has("p"):
+        elif not options.has("p") or isinstance(call.disk.get(path), str):
             status = False
     return status
 

@@ -50,7 +50,9 @@ def _fits(index: Index, window: dict[str, Any], edit: Edit, problems: list[str])
     stamps = (stamp(index.store.absolute(edit.path)), window["files"].get(edit.path, "missing"))
     if all(version == "missing" or int(version.partition(":")[0]) <= MAX_FILE_BYTES for version in stamps):
         return True
-    problems += [too_large(edit.path)] * bool(index.locks_on(edit.path))
+    by_hand = not window["git"] and "decisis" not in window["command"]
+    if by_hand if edit.path == watch.LOG else index.locks_on(edit.path):
+        problems.append(too_large(edit.path))
     return False
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from decisis.store.redact import redact_all
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Literal
@@ -18,7 +20,7 @@ class Call:
         self.client = client  # who really called, whichever entry ran the hook
         self.route = client  # the entry that ran it: `decisis hook ROUTE`
         self.event = event
-        self.session = session
+        self.session = redact_all(session)  # it names files in the cache
         self.cwd = cwd  # absolute; for a shell call, the folder that the command starts in
         self.source = ""  # start: "startup", "resume", "compact" and so on; end: the reason
         self.prompt = ""

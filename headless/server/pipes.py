@@ -15,6 +15,7 @@ from anyio.abc import ObjectSendStream
 T = TypeVar("T")
 MAX_MESSAGE_BYTES = 4_000_000
 _GRACE_SECONDS = 3
+_SURELY_SHALLOW = 200  # brackets
 _INVALID_REQUEST = -32600
 _ID = rb'"id"\s*:\s*(0|-?[1-9]\d{0,17}|"[\w .:/-]{0,100}")'
 
@@ -31,28 +32,38 @@ class BoundedInput(anyio.AsyncFile[str]):
 
     async def readline(self, size: int = -1) -> str:
         while True:
-            line, is_whole = await anyio.to_thread.run_sync(self._next_line)
-            if is_whole:
+            line, fault = await anyio.to_thread.run_sync(self._next_line)
+            if not fault:
                 return line.decode("utf-8", "replace")
-            sys.stdout.buffer.write(_refusal(line))
+            sys.stdout.buffer.write(_refusal(line, fault))
             sys.stdout.buffer.flush()
 
-    def _next_line(self) -> tuple[bytes, bool]:
-        """Of a line that is too long, only its two ends."""
+    def _next_line(self) -> tuple[bytes, str]:
+        """With the limit that it is past, if any. Of a line that is too long, only the two ends are kept."""
         line = self._pipe.readline(MAX_MESSAGE_BYTES + 1)
         if len(line) <= MAX_MESSAGE_BYTES or line.endswith(b"\n"):
-            return line, True
+            return line, "nested too deep" if _is_too_deep(line) else ""
         head, tail = line[:300], line[-300:]
         while not tail.endswith(b"\n") and (more := self._pipe.readline(MAX_MESSAGE_BYTES)):
             tail = (tail + more)[-300:]
-        return head + b"\0" + tail, False
+        return head + tail, f"over {MAX_MESSAGE_BYTES:,} bytes"
 
 
-def _refusal(ends: bytes) -> bytes:
+def _is_too_deep(line: bytes) -> bool:
+    """The SDK answers such a request without its id, which leaves the client waiting."""
+    try:
+        if line.count(b"[") + line.count(b"{") > _SURELY_SHALLOW:
+            json.loads(line)
+    except (ValueError, RecursionError) as error:
+        return isinstance(error, RecursionError)
+    return False
+
+
+def _refusal(line: bytes, fault: str) -> bytes:
     """A request's id stands before its parameters or after them."""
-    head, _, tail = ends.partition(b"\0")
+    head, tail = line[:300], line[-300:]
     found = re.search(_ID, head.partition(b'"params"')[0]) or re.search(_ID + rb"[^{}]*}\s*$", tail)
-    message = f"The message is over {MAX_MESSAGE_BYTES:,} bytes, so nothing was done; send less in one call."
+    message = f"The message is {fault}, so nothing was done; send less in one call."
     error = {"code": _INVALID_REQUEST, "message": message}
     return json.dumps({"jsonrpc": "2.0", "id": found and json.loads(found[1]), "error": error}).encode() + b"\n"
 

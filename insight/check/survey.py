@@ -34,6 +34,11 @@ def check_all(store: Store) -> Report:
         unread = _unread(bench, locks)
         statuses = [(lock, status) for lock in locks for status in rule_status(store, lock) if not status.error]
         report.errors += [
+            f"{lock.id} was not evaluated. {problem}"
+            for lock in locks
+            for problem in filter(None, map(scope.past_limit, lock.paths))
+        ]
+        report.errors += [
             f"{name} was not evaluated against '{status.rule}' of {lock.id}: it took too long; except it from the rule."
             for lock, status in statuses
             for name in status.skipped
