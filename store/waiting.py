@@ -8,6 +8,7 @@ import time
 
 from decisis.store.errors import Busy
 from decisis.store.files import read_cached, replace_text
+from decisis.store.formats import too_new
 from decisis.store.ledger import Actor, Ledger, waiting_folder
 from decisis.store.places import link_out, require_inside
 
@@ -54,6 +55,8 @@ def take_in(ledger: Ledger, last_id: str) -> None:
         if not (isinstance(events, list) and all(isinstance(event, dict) and "id" in event for event in events)):
             os.replace(path, _new_path(ledger.store, "gap"))
             continue
+        if any(too_new("event", event, "") for event in events):
+            continue  # for the release that wrote them
         ids = [event["id"] for event in events]
         # A process that was killed here may have appended some of them already.
         rest = events[ids.index(last_id) + 1 :] if last_id in ids else events
