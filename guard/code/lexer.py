@@ -9,12 +9,20 @@ from decisis.guard.code.languages import Language, language_of
 _OPERATOR = r"[=!]==?|[<>+*/%|&^:-]=|=>|->|::|\?\.|\?\?|&&|\|\||\*\*|<<|\S"
 _SAME_AS = {"::": ".", "?.": ".", "===": "==", "!==": "!="}
 _PREFIXES = frozenset("r b f u rb br fr rf t $ @".split())
+_FORMATTED = ("f", "fr", "rf", "t")
+# Since Python 3.12 a hole may hold the string's own quote. That is rare, so only then is this compiled.
+_NESTING = "|".join(
+    rf"{quote}(?!{quote})(?:(?<=\b[fFt].)|(?<=\b(?:rf|fr).))"
+    rf"(?:[^{quote}\\\n{{]|\\.|\{{\{{|\{{(?:[^{{}}]|\{{[^{{}}]*+\}})*+\}})*+{quote}"
+    for quote in "\"'"
+)
 
 
-def lex(language: Language, text: str, first_line: int = 1) -> tuple[list[str], list[int]]:
+def lex(language: Language, text: str, first_line: int = 1, *, nested: bool = False) -> tuple[list[str], list[int]]:
     """Tokens and their lines. A line break is a token too: `\\n` and the indentation that follows it."""
     name = r"-{0,2}\w(?:[\w-]*\w)?" if language.dashed else r"\w+"
-    pattern = rf"(\\\n|{language.comment})|({language.string})|(\n+[ \t]*|\d+(?:\.\d+)+\w*|{name}|{_OPERATOR})"
+    strings = f"{_NESTING}|{language.string}" if nested else language.string
+    pattern = rf"(\\\n|{language.comment})|({strings})|(\n+[ \t]*|\d+(?:\.\d+)+\w*|{name}|{_OPERATOR})"
     tokens: list[str] = []
     lines: list[int] = []
     line = first_line
@@ -29,6 +37,8 @@ def lex(language: Language, text: str, first_line: int = 1) -> tuple[list[str], 
             continue
         if string:
             prefix = tokens[-1].lower() if tokens and not language.dashed else ""
+            if prefix in _FORMATTED and language.name == "python" and not nested and _ends_in_a_hole(string):
+                return lex(language, text, first_line, nested=True)
             if prefix in _PREFIXES:
                 del tokens[-1], lines[-1]
             pieces = _string(language, string, prefix)
@@ -90,7 +100,7 @@ def _string(language: Language, text: str, prefix: str) -> list[str]:
         content = " ".join(content.split())
     if text[0] == "`" and language.name == "js":
         opener = "${"
-    elif prefix in ("f", "fr", "rf", "t", "$"):
+    elif prefix in (*_FORMATTED, "$"):
         opener = "{"
     else:
         return [f'"{content}"']
@@ -101,6 +111,10 @@ def _string(language: Language, text: str, prefix: str) -> list[str]:
         head += "{}" + rest
         inner += ["{", *words_of(language, code.replace("`", "")), "}"]
     return [f'"{head}"', *(token for token in inner if token not in "{}")] if _balanced(inner) else [f'"{content}"']
+
+
+def _ends_in_a_hole(string: str) -> bool:
+    return string.count("{") > string.count("}")
 
 
 def _balanced(tokens: list[str]) -> bool:

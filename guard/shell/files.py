@@ -54,9 +54,8 @@ def transfer(call: Call, options: Options, *, move: bool) -> bool | None:
     destination, before = resolve(call.cwd, last), disk.changes.copy()
     # After a program that is not predicted, `dist/` may exist although it cannot be seen.
     into = not options.has("T") and (disk.is_folder(destination) or options.has("t") or len(sources) > 1)
-    if into and destination and not disk.is_folder(destination) and not disk.disturbed:
-        if disk.get(destination) is not UNKNOWN:
-            return False
+    if into and destination and not disk.disturbed and disk.get(destination) not in (FOLDER, UNKNOWN):
+        return False
     status: bool | None = True
     for word in sources:
         source = resolve(call.cwd, word)

@@ -13,10 +13,11 @@ from decisis.store.notes.lessons import parse_lessons
 from support.fuzzing import fuzz, texts
 
 MARKDOWN = (
-    """# 7. Queues|## Status|## Decision|## Context|## Rules|## Applies To|## Start Here|## Answers|## Also Known As|### x|---
-|===|status: accepted|status: [a|date: 2024-13-45|paths: {a: 1}|a: &a [*a]|? [a]|Status: Superseded by [ADR-2](0002-x.md)|Accepted
-|## `src/a.py`|## `src/a.py:f`|## ``|Why: slow|Lock: `x`|Applies To:|- `src/**`|- |  - x|1. y|> |```|<!--|-->|<table><tr><td>|[a](|`|*|\t
-|- forbid md5|<<<<<<< HEAD|=======|>>>>>>> b|.. note::|:status: x|= Title| | ||""".replace("\n", "").split("|")
+    """# 7. Queues|## Status|## Decision|## Context|## Rules|## Applies To|## Start Here|## Answers|### x|---
+|## Also Known As|===|status: accepted|status: [a|date: 2024-13-45|paths: {a: 1}|a: &a [*a]|? [a]|Accepted|- forbid md5
+|Status: Superseded by [ADR-2](0002-x.md)|## `src/a.py`|## `src/a.py:f`|## ``|Why: slow|Lock: `x`|Applies To:|\t|*
+|- `src/**`|- |  - x|1. y|> |```|<!--|-->|<table><tr><td>|[a](|`|<<<<<<< HEAD|=======|>>>>>>> b|.. note::|:status: x
+|= Title| | ||""".replace("\n", "").split("|")
     + ["| a | b |", "|---|---|"]
 )
 documents = texts(MARKDOWN, 20, "\n") | texts([*MARKDOWN, *"\n" * 30], 40)

@@ -20,21 +20,23 @@ RULE = [
     " ",
 ]
 RULE += [" for ", " in ", " under ", " except ", " before ", " | ", *PATTERNS]
-CODE = """a b.c md5 lock MAX timeout self import from as require use def class fn func function if else elif for return raise
-case const let = == := => -> : ; , . ( ) [ ] { } < > ! && || + - * / % @ # // /* */ " ' ` \\ $ ${ 3 1.5 0x1f 1e999 true false
-create table index on dependencies pip install npm lock(a) MAX=3 password="secret"
+CODE = """
+a b.c md5 lock MAX timeout self import from as require use def class fn func function if else elif for return raise
+case const let = == := => -> : ; , . ( ) [ ] { } < > ! && || + - * / % @ # // /* */ " ' ` \\ $ ${ 3 1.5 0x1f 1e999
+true false create table index on dependencies pip install npm lock(a) MAX=3 password="secret"
 """.split()
 CODE += [" ", " ", "\n", "\n", "\n    ", '"""', "def f(a):\n    ", "function f(a) {", '"a": "1"', "a==1\n"]
-PROSE = """Never Always use keep must not only in before after at most least 3 seconds 1.5 MB md5 bcrypt `lock` lock() MAX
-timeout import from instead of no , . ; ( ) ` " - -> depend on pin version == <= src/a.py logs because and or""".split()
+PROSE = """
+Never Always use keep must not only in before after at most least 3 seconds 1.5 MB md5 bcrypt `lock` lock() MAX
+timeout import from instead of no , . ; ( ) ` " - -> depend on pin version == <= src/a.py logs because and or
+""".split()
 PATHS = (
     "a.py a.ts a.go a.rs a.c a.kt a.php a.rb a.sql a.sh a.yml a.toml a.tf a.xml a.ini a.ipynb Dockerfile package.json"
 )
 PATHS += " requirements.txt pyproject.toml go.mod pom.xml build.gradle Gemfile setup.py Cargo.toml libs.versions.toml"
-SOUND = """forbid md5|forbid lock in logs|forbid b.c for a|keep lock|keep lock(a) in f|value MAX <= 3|value timeout == 3s
-|order lock before md5|no-import -> a|dependency a == 1|dependency a banned|pin `lock(a)`""".replace("\n", "").split(
-    "|"
-)
+SOUND = """forbid md5|forbid lock in logs|forbid b.c for a|keep lock|keep lock(a) in f|value MAX <= 3
+|value timeout == 3s|order lock before md5|no-import -> a|dependency a == 1
+|dependency a banned|pin `lock(a)`""".replace("\n", "").split("|")
 
 paths = st.sampled_from(PATHS.split())
 code = texts(CODE, 30) | texts(CODE, 30, " ")

@@ -45,7 +45,8 @@ def run_of(words, most=3):
 file = one("a.py  n  bare  e  new  src/b.py  src/new")
 place = file | one("src  src/  lib  *.py  src/*  [ab]*  {n,e}  ?  */*.py")
 word = one(
-    "a  'b c'  \"$x\"  $x  ${x:-d}  ${x%b}  {1..3}  a{b,c}  *.py  ''  \\*  $'a\\tb'  \"$(cat n)\"  $(cat bare)  -n  'a\\nb'"
+    "a  'b c'  \"$x\"  $x  ${x:-d}  ${x%b}  {1..3}  a{b,c}  *.py  ''  \\*  $'a\\tb'  \"$(cat n)\"  $(cat bare)"
+    "  -n  'a\\nb'"
 )
 words = st.lists(word, max_size=3).map(" ".join)
 basic = run_of(r"a  b  .  a*  .*  ^  $  [ab]  [^a]  \(a\)  \w\+  o\?  \s*  [[:upper:]]  \.  a\{2\}  \b  t\|w")

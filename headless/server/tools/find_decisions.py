@@ -18,6 +18,8 @@ from decisis.store.words import shorten
 
 _kept = KeptIndex()
 
+_ECHOED = 1000  # characters of a query
+
 
 class FindDecisions(Reads):
     def search_decisions(
@@ -40,7 +42,7 @@ class FindDecisions(Reads):
                 warnings = _warnings(index)
         results = sorted(results, key=lambda result: -result["score"])[:limit]
         return {
-            "query": query,
+            "query": query[:_ECHOED],
             "count": len(results),
             "retrieval": "fts5-bm25",
             "threshold_used": None,
