@@ -1,6 +1,7 @@
 """Every test runs under a scratch HOME. Textual snapshots live in snapshots/<test module>/<test>.svg."""
 
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -24,6 +25,9 @@ class TopLevelSVG(pytest_textual_snapshot.SVGImageExtension):
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    # A script's background job ignores Ctrl+C, and so would each process that a test starts in order to interrupt it.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
     # Outside tests/, syrupy takes a file::test run's siblings for unused and deletes them.
     if any("::" in arg for arg in config.args):
         config.option.disable_unused_snapshots = True
