@@ -40,7 +40,7 @@ _URL = ("://", ":\\/")
 _PEM = r"[A-Z0-9 ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----"
 # Code that reads keys names their first line too, with no key after it.
 _BODY = r"(?=\W{0,60}+(?:[rn]\W{1,60}+){0,3}+\w{0,3}(?:[\w+/]{20}|Proc-Type|Version|Comment)|\r?\n)"
-_LINES = r"(?:(?<![\w+/=\\])|(?<=\\n))(?:[\w+/=]{1,80}+(?:\r?\n|\\{1,4}n)){1,60}+"
+_LINES = r"(?:(?<![\w+/=\\])|(?<=\\n))(?:[\w+/=]{1,80}+(?:\r?\n|\\{1,4}n|(?<=\S{16}) | (?=-))){1,60}+"
 _ARGUMENT = r"""(?![$<{%-]|["'][$<{%])(?:"[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"'`]{4,})"""
 # (kind, text without which the pattern is not even compiled, pattern). Group 1, if any, is context to keep.
 _SHAPES = (
@@ -166,11 +166,12 @@ def _named_places(text: str) -> list[int]:
             rest = lowered[start + len(name) : start + len(name) + 70]
             given = rest.lstrip(b"_-acesky\\\"'] \t").startswith((b"=", b":", b"is ", b">"))
             option = rest.startswith(b" ") and lowered.endswith(b"--", 0, start)
-            if (sure and (given or option)) or _has_mixed_word(rest):
+            if (sure and (given or option)) or has_mixed_word(rest):
                 places.append(start)
     return sorted(places)
 
 
-def _has_mixed_word(text: bytes) -> bool:
+def has_mixed_word(text: bytes) -> bool:
+    """Whether a long word has both letters and digits."""
     classes = text.translate(_MIXES)
     return (b"a0" in classes or b"0a" in classes) and any(len(w) > 7 and b"0" in w for w in classes.split())

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 
-from decisis.store.redact import MARK, NAMES, VAGUE_NAMES
+from decisis.store.redact import MARK, NAMES, VAGUE_NAMES, has_mixed_word
 
 _HIDDEN = f"{MARK}secret>"
 # An assignment or an option. Its value is a secret unless it reads as code or prose.
 _ASSIGNED = (
     rf"((?:{'|'.join(NAMES)})(?:[_-]?(?:access_)?key)?"
-    r"(?:(?:\\{0,3}[\"'])?\]?(?:(?:: ?[\w&]{1,12})?[ \t]{0,40}(?:=>|:?=|(?<!token )(?<= )==)|[ \t]{0,40}:)[ \t]{0,40}| is |( +)))"
+    r"(?:(?:\\{0,3}[\"'])?\]?(?:(?:: ?[\w&]{1,12})?[ \t]{0,40}"
+    r"(?:=>|:?=|(?<!token )(?<= )==)|[ \t]{0,40}:)[ \t]{0,40}| is |( +)))"
     r"(?:(\\{0,3}[\"'])([^\s\"']{6,300}?|\w[^\n\"'()]{5,200}?)\3|((?:[^\s\"'`,;()\[\]{}\\]|\\(?![nrt\"'\\])){6,300}+)"
     r"(?![(\[{]))"
 )
@@ -61,7 +62,8 @@ def _assigned(text: str, start: int) -> tuple[int, int] | None:
 
 
 def _near(text: str, start: int) -> tuple[int, int] | None:
-    found = re.compile(_NEAR, re.IGNORECASE).match(text, start)
+    worthwhile = has_mixed_word(text[start : start + 90].encode("latin-1", "replace"))
+    found = re.compile(_NEAR, re.IGNORECASE).match(text, start) if worthwhile else None
     if not found or not _looks_random(value := found[2].rstrip(".")):
         return None
     name, before = text[start : found.start(2)], text[max(0, start - 16) : start]

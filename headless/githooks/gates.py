@@ -14,10 +14,9 @@ from decisis.store.files import replace_text
 from decisis.store.formats import marked, read_known
 from decisis.store.layout import Layout
 from decisis.store.ledger import Actor, Ledger
-from decisis.store.options import PERSIST_CONFIG
 from decisis.store.project import Store
-from decisis.store.redact import redact
-from decisis.store.settings_files import read_settings
+from decisis.store.redact import MARK, redact
+from decisis.store.settings import Settings
 from decisis.store.words import printable
 
 Gate = tuple[str, str]  # the hook, and the command
@@ -100,9 +99,15 @@ def _record_test(store: Store, actor: Actor, command: str, status: int, tell: Ca
 
 
 def _layout(store: Store) -> Layout:
-    """From the files themselves: the cache holds a command without its secrets."""
-    paths = [os.path.join(store.memory, name) for name in ("enforcement.yaml", "decisis.toml")]
-    return Layout(read_settings(*paths, store.absolute(PERSIST_CONFIG))["options"])
+    """The cache holds a command without its secrets, so such a one is read from the file itself."""
+    layout = Settings(store).layout if os.path.isdir(store.memory) else None
+    if layout and MARK not in "".join([layout.test_command, *layout.pre_commit_gates, *layout.pre_push_gates]):
+        return layout
+    from decisis.store.options import PERSIST_CONFIG
+    from decisis.store.settings_files import read_settings
+
+    modes, own = (os.path.join(store.memory, name) for name in ("enforcement.yaml", "decisis.toml"))
+    return Layout(read_settings(modes, own, store.absolute(PERSIST_CONFIG))["options"])
 
 
 def _stored(command: str) -> str:

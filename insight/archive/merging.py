@@ -1,4 +1,4 @@
-"""Joining an archive's file to the one that is here. Nothing that someone wrote here is lost."""
+"""Joining an archive's file to the one that is here. Nothing that someone wrote here is changed or dropped."""
 
 from __future__ import annotations
 
@@ -60,15 +60,16 @@ def merge_text(ours: str, theirs: str) -> Merged:
 
 
 def merge_records(ours: str, theirs: str, merge: Callable[[None, str, str], str]) -> Merged:
-    """As two branches are merged: phase by phase or entry by entry, with both sides of a clash noted in the file."""
+    """As two branches are merged: phase by phase or entry by entry, where that only adds to what is here."""
     if (simple := merge_text(ours, theirs)).whole:
         return simple
     try:
         text = merge(None, plain_text(ours), plain_text(theirs))
-        # Importing the same archive again must add nothing.
-        return Merged(saved_like(ours, text)) if merge(None, text, plain_text(theirs)) == text else simple
+        settled = merge(None, text, plain_text(theirs)) == text  # so that importing it again adds nothing
     except Invalid:
         return simple
+    said = [row for row in _written(ours) if not row.endswith(("[]", "{}"))]
+    return Merged(saved_like(ours, text)) if settled and _is_within(said, _rows(text)) else simple
 
 
 def _rows(text: str) -> list[str]:

@@ -13,7 +13,8 @@ from decisis.insight.browse.export import new_file
 from decisis.insight.sharing.folders import chain_files
 from decisis.store.chains import MANIFEST
 from decisis.store.files import read_exact
-from decisis.store.log import read_log
+from decisis.store.formats import refuse_newer
+from decisis.store.log import parse_log, read_log
 from decisis.store.project import Store
 from decisis.store.redact import redact
 
@@ -60,6 +61,8 @@ def _fit_to_leave(inventory: Inventory, name: str, warnings: list[str]) -> str |
     elif (safe := without_secrets(name, text)) is None:
         warnings.append(f"{shown} was left out, since it holds a secret and is not UTF-8 text.")
     else:
+        if name.endswith(".jsonl"):
+            refuse_newer(parse_log(text, shown)[1])
         if safe != text:
             warnings.append(f"{shown} holds what looks like a secret, which was left out of the archive.")
         return safe

@@ -57,6 +57,7 @@ class Looker:
         """Unless `thorough`, a large project's clean files are passed over, which saves asking git."""
         limit = worktree.SMALL_PROJECT if self.store.git_dir else MOST_FILES
         names = worktree.small_listing(self.store.root, limit)
+        names = names and [name for name in names if not is_unrecorded(name)]
         listing = None if names is None else {name: stamp(self.store.absolute(name)) for name in names}
         old = self.state.get("listing")
         if listing is not None and old is not None and self._reflog == self.state["reflog"]:

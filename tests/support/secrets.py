@@ -17,12 +17,13 @@ def pem(body, kind="RSA "):
     return f"{_DASHES}BEGIN {kind}PRIVATE KEY{_DASHES}\n{body}\n{_DASHES}END {kind}PRIVATE KEY{_DASHES}"
 
 
-_STARTS = """gh|p_ gh|s_ github|_pat_11 gl|pat- xo|xb-12345- xa|pp-1- s|k- s|k-ant-api03- s|k-proj- sk|_live_ wh|sec_ AI|za
-    np|m_ h|f_ py|pi-Ag ya|29. hv|s. GOC|SPX- dckr|_pat_ dop|_v1_ shp|at_ lin|_api_ gs|k_ xa|i-
+_STARTS = """gh|p_ gh|s_ github|_pat_11 gl|pat- xo|xb-12345- xa|pp-1- s|k- s|k-ant-api03- s|k-proj- sk|_live_ wh|sec_
+    AI|za np|m_ h|f_ py|pi-Ag ya|29. hv|s. GOC|SPX- dckr|_pat_ dop|_v1_ shp|at_ lin|_api_ gs|k_ xa|i-
     sb|p_ ts|key-auth- da|pi sq0|atp- AT|ATT3 PM|AK- 123456789:|AA"""
 # Each has `@@` where the secret goes.
 TOKENS = [start.replace("|", "") + "@@" for start in _STARTS.split()]
-TOKENS += ["S" + "G.@@.@@", "ey" + "J@@.ey" + "J@@.@@", "https://hooks.slack" + ".com/services/T0/B0/@@"]
+TOKENS += ["S" + "G.@@.@@", "ey" + "J@@.ey" + "J@@.@@"]
+TOKENS += ["https://hooks.slack" + ".com/services/T0/B0/@@"]
 TOKENS += ["https://discord" + ".com/api/webhooks/1/@@"]
 NAMED = r"""
 postgres://app:@@@db.example/x

@@ -32,7 +32,7 @@ def open_call(call: Call, store: Store, shell: Effects | None, roots: list[str])
     """`roots` names every project that the call touches."""
     expected = {edit.path: None if edit.installs else foretold(edit.after) for edit in call.edits}
     named = {store.relative(path): mark for path, mark in {**dict.fromkeys(call.unknown), **expected}.items()}
-    paths = dict([(path, mark) for path, mark in named.items() if path][:_MOST_PATHS])
+    paths = dict([(path, mark) for path, mark in named.items() if path and redact(path) == path][:_MOST_PATHS])
     if not (paths or shell):
         return
     with Recorder(store) as recorder:

@@ -65,7 +65,7 @@ def mark(call: Call, store: Store, *, sent_back: bool) -> None:
 def _is_twin(session: dict[str, Any], call: Call) -> bool:
     """A second entry says the same again at once, with nothing in between."""
     key = {"start": "started", "prompt": "asked", "stop": "stopped", "end": "ended"}[call.event]
-    what = [call.source, foretold(call.prompt) if call.event == "prompt" else call.continuing]
+    what = [foretold(call.source), foretold(call.prompt) if call.event == "prompt" else call.continuing]
     said, moment = session.get(key, (None, 0))
     if said == what and time.time() - moment < _TWIN_SECONDS:
         return True

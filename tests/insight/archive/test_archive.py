@@ -138,6 +138,15 @@ def test_a_memory_of_its_own_loses_nothing(repo, full, archive, tmp_path):
     assert "nothing new" in ok(other.root, "import", archive) and tree(other.root) == before
 
 
+def test_an_older_archive_takes_no_progress_back(repo, store, archive):
+    ok(repo.root, "roadmap", "add", "Launch")
+    ok(repo.root, "export", archive)
+    for action in ("start", "complete"):
+        ok(repo.root, "roadmap", action, "1")
+    finished = repo.read(".codevira/roadmap.yaml")
+    assert ok(repo.root, "import", archive, "--json")["beside"] and repo.read(".codevira/roadmap.yaml") == finished
+
+
 def test_what_init_wrote_gives_way(repo, full, archive, empty):
     repo.write("docs/00-product/PRODUCT.md", "# Product: shop\n\n## Purpose\n\nIt sells tea.\n")
     ok(repo.root, "export", archive)
