@@ -63,7 +63,7 @@ Locked: yes
 - forbid md5
 - `keep bcrypt`
 """
-MADR = f"---\nstatus: accepted\nlocked: true\n---\n{RECORD.replace('## Status', '').replace('Accepted', '').replace('Locked: yes', '')}"
+MADR = "---\nstatus: accepted\nlocked: true\n---\n" + re.sub("## Status|Accepted|Locked: yes", "", RECORD)
 FORMS = {
     "bom": lambda text: f"\ufeff{text}",
     "crlf": lambda text: text.replace("\n", "\r\n"),
@@ -245,14 +245,16 @@ FILES = {
     ),
     "fences": File(
         "docs/60-engineering/FENCES.md",
-        f"# Fences\n\n## `{CODE}:hash_password`\n\nWhy: {WORDS} need bcrypt.\nDecision: ADR-0001\n\n- 2026 — recorded.\n",
+        f"# Fences\n\n## `{CODE}:hash_password`\n\nWhy: {WORDS} need bcrypt.\n"
+        "Decision: ADR-0001\n\n- 2026 — recorded.\n",
         fences,
         lambda store: (lock_fence(store, PERSON, CODE), add_fence(store, PERSON, "auth.py", "It is old.")),
         "Why:|Decision:|Fences",
     ),
     "lessons": File(
         "docs/60-engineering/LESSONS.md",
-        f"# Lessons\n\n## Always\n\n- {WORDS}.\n\n## Café\n\nApplies To:\n- `{CODE}`\n\nAlso Known As: bar\n\n- Salt it.\n",
+        f"# Lessons\n\n## Always\n\n- {WORDS}.\n\n## Café\n\nApplies To:\n- `{CODE}`\n\n"
+        "Also Known As: bar\n\n- Salt it.\n",
         lessons,
         lambda store: (add_lesson(store, "Hash it.", "café"), add_lesson(store, f"{WORDS}.", "always")),
         f"{HEADINGS}|Applies To|Also Known As",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from decisis.store.adrs.page import Page
 from decisis.store.git import git, git_bytes
 from decisis.store.merge.markers import MARKER, either_way, from_markers, plain_text
 
@@ -27,8 +28,13 @@ def settled_text(store: Store, name: str, text: str, merge: Merge) -> str | None
     base, *sides = (_text(store, source) for source in _sources(store, name))
     if None in sides or not _untouched(text, base or "", *(side or "" for side in sides)):
         return from_markers(text, merge, base and from_markers(base, merge))
-    ancestor, one, other = (from_markers(version or "", merge) for version in (base, *sides))
+    ancestor, one, other = (_whole(name, version or "", merge) for version in (base, *sides))
     return None if one is None or other is None else either_way(merge, ancestor, one, other)
+
+
+def _whole(name: str, version: str, merge: Merge) -> str | None:
+    """A version may hold an earlier conflict. One that it shows in a block of code is only an example."""
+    return from_markers(version, merge) if "<" * 7 in version and Page(name, version).conflict else version
 
 
 def _sources(store: Store, name: str) -> list[str]:

@@ -18,6 +18,7 @@ from decisis.store.notes.fences import read_fences
 from decisis.store.notes.lessons import add_lesson, read_lessons
 from decisis.store.project import Store
 from decisis.store.roadmap import read_roadmap
+from decisis.tui.panes import attention
 from support.repo import BCRYPT, MD5, denied
 
 ROADMAP, FENCES, LESSONS = ".codevira/roadmap.yaml", "docs/60-engineering/FENCES.md", "docs/60-engineering/LESSONS.md"
@@ -357,6 +358,20 @@ def test_what_a_person_typed_into_a_conflict_is_kept(team):
     team.typed(FENCES, "# Fences\n", "# Fences\n\nAsk before you remove one.\n")(team.store)
     settle_papers(team.store)
     assert "Ask before" in team.repo.read(FENCES) and list(reasons(team.store)) == ["a.py", "z.py"]
+
+
+def test_an_example_of_a_conflict_survives_a_real_one(team):
+    example = "# Lessons\n\n```\n<<<<<<< a\none\n=======\nother\n>>>>>>> b\n```\n\n"
+    team.repo.write(LESSONS, example + "- Merge often.\n")
+    team.diverge(*(team.typed(LESSONS, "often.\n", f"often.\n- Ask {name}.\n") for name in "ab"))
+    assert team.join() == settle_papers(team.store).files == [LESSONS]
+    assert team.repo.read(LESSONS) == example + "- Merge often.\n- Ask a.\n- Ask b.\n"
+
+
+def test_the_tabs_count_broken_lines(planned):
+    planned.typed(ROADMAP, "- phase: 2", "- name: No number\n- phase: 2")(planned.store)
+    planned.repo.write(".codevira/decisions.jsonl", "not json\n")
+    assert [attention(planned.store, title) for title in ("Roadmap", "Decisions")] == [1, 1]
 
 
 def test_what_cannot_be_settled_is_named_and_left_alone(team):
