@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from decisis.store.deadline import TooSlow, left, within
 from decisis.store.places import plain_file
 from decisis.store.roadmap import read_roadmap
 from decisis.store.words import shorten
@@ -19,7 +20,11 @@ _TAIL_BYTES = 80_000  # more than the longest record
 def standing(store: Store, crash: str = "") -> list[str]:
     """`crash` tells of a session that ended abruptly, which is newer than any log."""
     lines = []
-    if phase := read_roadmap(store).current:
+    try:
+        phase = within(left(float("inf")) / 2, lambda: read_roadmap(store).current)
+    except TooSlow:  # in a hook, which has the locks to tell of too
+        phase, lines = None, ["The roadmap is too long to read here; call get_roadmap."]
+    if phase:
         parts = [f"Now: {shorten(phase.title, 70)} ({shorten(phase.status, 12).replace('_', ' ')})."]
         parts += [f"Blocker: {shorten(phase.blocker, 90)}"] if phase.blocker else []
         parts += [f"Next action: {shorten(phase.next_action, 110)}"] if phase.next_action else []

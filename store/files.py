@@ -125,23 +125,34 @@ def read_cached(path: str) -> dict[str, Any]:
     """A JSON object that can be rebuilt, so that a missing or broken file reads as empty."""
     try:
         with open(path, "rb", opener=plain_file) as file:
-            data = file.read()
-        value = json.loads(data)
-    except (OSError, ValueError, RecursionError):
+            return unsummed(file.read())
+    except OSError:
         return {}
-    if not isinstance(value, dict):
-        return {}
-    # A flipped bit can leave valid JSON that says something else.
-    return {} if data.startswith(_SUM) and value.pop("crc") != zlib.crc32(data.partition(b",")[2]) else value
 
 
 def write_cached(path: str, value: dict[str, Any]) -> None:
     """Save what can be rebuilt. A read-only folder or a full disk only costs the next caller time."""
-    rest = json.dumps(value).encode()[1:]
     try:  # noqa: SIM105 - contextlib is not loaded on the hook's path
-        replace_bytes(path, b"%s%d,%s" % (_SUM, zlib.crc32(rest), rest) if value else b"{}", durable=False)
+        replace_bytes(path, summed(value), durable=False)
     except OSError:
         pass
+
+
+def summed(value: dict[str, Any]) -> bytes:
+    """JSON whose first key is a checksum of the rest, since a flipped bit can leave JSON that says something else."""
+    rest = json.dumps(value).encode()[1:]
+    return b"%s%d,%s" % (_SUM, zlib.crc32(rest), rest) if value else b"{}"
+
+
+def unsummed(data: bytes) -> dict[str, Any]:
+    """Empty unless it is an object, with the right checksum if it has one."""
+    try:
+        value = json.loads(data)
+    except (ValueError, RecursionError):
+        return {}
+    if not isinstance(value, dict):
+        return {}
+    return {} if data.startswith(_SUM) and value.pop("crc") != zlib.crc32(data.rstrip().partition(b",")[2]) else value
 
 
 def seal(path: str) -> None:

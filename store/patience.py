@@ -8,14 +8,14 @@ _HOOK_SECONDS = 0.8
 _HOOK_SQLITE_SECONDS = 0.1  # SQLite does its own waiting, which cannot be counted
 _HOOK_GIT_SECONDS = 1.5
 _STEP = 0.003
-_allowance = float("inf")
-_began = 0.0
+_NEVER = float("inf")
+_allowance = _git_deadline = _NEVER
 
 
-def hurry() -> None:
-    """This process is a hook."""
-    global _allowance, _began
-    _allowance, _began = _HOOK_SECONDS, time.monotonic()
+def hurry(*, long_work: bool = False) -> None:
+    """This process is a hook. With `long_work` it is one of git's, which may have a large change to read."""
+    global _allowance, _git_deadline
+    _allowance, _git_deadline = _HOOK_SECONDS, _NEVER if long_work else time.monotonic() + _HOOK_GIT_SECONDS
 
 
 def pause() -> bool:
@@ -30,9 +30,9 @@ def pause() -> bool:
 
 
 def sqlite_timeout(seconds: float) -> float:
-    return min(seconds, _HOOK_SQLITE_SECONDS) if _began else seconds
+    return seconds if _allowance == _NEVER else min(seconds, _HOOK_SQLITE_SECONDS)
 
 
 def git_timeout(seconds: float) -> float:
     """In a hook, git gets what is left of the call's time."""
-    return min(seconds, max(_began + _HOOK_GIT_SECONDS - time.monotonic(), 0.1)) if _began else seconds
+    return min(seconds, max(_git_deadline - time.monotonic(), 0.1))

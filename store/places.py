@@ -14,6 +14,7 @@ from decisis.store.errors import Misplaced
 MEMORY = ".codevira"
 CACHE = ".codevira-cache"
 _OURS = (MEMORY, CACHE, ".persist")
+_TOPS = tuple(os.sep + name for name in (MEMORY, CACHE, ".git"))
 _CACHE_FILES = (".sqlite", ".json", ".log", ".gitignore")
 _DAY_NS = 24 * 3600 * 10**9
 _NO_WAIT = getattr(os, "O_NONBLOCK", 0)  # opening a FIFO would wait for its other end
@@ -51,6 +52,8 @@ def link_out(path: str, *, dotfiles: bool = True) -> str | None:
     while (parent := os.path.dirname(link)) != link:
         if os.path.islink(link) and (root := project_around(parent)) and _leaves(root, path, dotfiles):
             return link
+        if link.endswith(_TOPS):  # these are named from the root, which is a real path
+            break
         link = parent
     return None
 

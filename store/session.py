@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
 
 from decisis.store.errors import Busy
-from decisis.store.files import Appender
+from decisis.store.files import Appender, summed, unsummed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,15 +25,15 @@ class Session:
         self.name = "".join(c if c.isascii() and c.isalnum() else "-" for c in name[-100:]) or "unnamed"
         self.notes: dict[str, Any] = {}
         self._file: Appender | None = None
-        self._saved = "{}"
+        self._saved = b"{}"
 
     def __enter__(self) -> Self:
         try:
             self._file = Appender(self.store.cached("sessions", f"{self.name}.json"), patience=0.5).__enter__()
             self._file.file.seek(0)
-            self._saved = self._file.file.read().decode() or "{}"
-            self.notes = dict(json.loads(self._saved))
-        except (OSError, ValueError, TypeError, RecursionError, Busy):
+            self._saved = self._file.file.read() or b"{}"
+            self.notes = unsummed(self._saved)
+        except (OSError, Busy):
             pass  # without notes the agent may hear something twice, which is no reason to stop guarding
         return self
 
@@ -42,9 +41,9 @@ class Session:
         if self._file is None:
             return
         try:
-            if (text := json.dumps(self.notes)) != self._saved.strip():
+            if (data := summed(self.notes)) != self._saved.strip():
                 self._file.file.truncate(0)
-                self._file.append([text], durable=False)
+                self._file.append([data.decode()], durable=False)
         except OSError:
             pass
         self._file.__exit__()

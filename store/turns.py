@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
 
-from decisis.store.files import Appender, read_cached
+from decisis.store.files import Appender, read_cached, summed, unsummed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,15 +28,12 @@ class Turns:
     def __enter__(self) -> Self:
         self._file.__enter__().file.seek(0)
         self._saved = self._file.file.read()
-        try:  # noqa: SIM105 - contextlib is not loaded on the hook's path
-            self.state.update(json.loads(self._saved))
-        except (ValueError, TypeError):
-            pass  # the next look at the files starts afresh
+        self.state.update(unsummed(self._saved))  # if it is damaged, the next look at the files starts afresh
         return self
 
     def __exit__(self, error: object, *_: object) -> None:
         try:
-            if error is None and (data := json.dumps(self.state).encode()) != self._saved.rstrip():
+            if error is None and (data := summed(self.state)) != self._saved.rstrip():
                 # In place and padded, so that a reader without the lock never meets an empty file.
                 with open(self._file.path, "r+b") as file:
                     file.write(data.ljust(len(self._saved)))

@@ -21,6 +21,7 @@ from decisis.store.git import git_prefix
 from decisis.store.graph.build import keep_up
 from decisis.store.indexer import open_index
 from decisis.store.ledger import Actor
+from decisis.store.patience import hurry
 from decisis.store.project import Store, find_checkout, find_store
 
 _STAGED = ("diff", "--cached")
@@ -35,6 +36,7 @@ _SCISSORS = " ------------------------ >8 ------------------------"
 
 def run_hook(hook: str, message_file: str, actor: Actor, tell: Callable[[str], None]) -> bool:
     """Whether git may go on. A step that breaks stops neither git nor the others: it says so and leaves a record."""
+    hurry(long_work=True)
     check, gates = partial(_check, actor=actor, tell=tell), partial(run_gates, hook=hook, actor=actor, tell=tell)
     steps: dict[str, list[Callable[[Store], bool | None]]] = {
         "pre-commit": [check, partial(_examine, tell=tell), gates],

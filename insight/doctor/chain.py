@@ -8,6 +8,7 @@ from typing import Any
 
 from decisis.insight.doctor.exam import Exam
 from decisis.insight.doctor.findings import ERROR, INFO, WARNING, Finding, Fix
+from decisis.insight.doctor.storage import pack
 from decisis.store.anchors import read_anchors
 from decisis.store.ledger import event_hash, noted_head, parse_event, segments
 from decisis.store.waiting import waiting
@@ -18,6 +19,7 @@ def ledger(exam: Exam) -> Iterator[Finding]:
     store = exam.store
     # Read before the chain, so that events appended meanwhile do not look cut off.
     vouched = [noted_head(store), *((anchor["seq"], anchor["hash"]) for anchor in read_anchors(store))]
+    yield from pack(exam)
     if unwritten := len(waiting(store, "gap")):
         lost = f"{counted(unwritten, 'call')} could not be recorded, for a full disk or a held lock."
         yield Finding(WARNING, f"{lost} The next event notes the gap.", fix=Fix("decisis validate"))

@@ -11,6 +11,7 @@ from decisis.insight.doctor.exam import Exam
 from decisis.insight.doctor.findings import WARNING, Finding, Fix, NotEvaluated, some, word
 from decisis.insight.doctor.memory import sync_fix
 from decisis.store import clock
+from decisis.store.deadline import TooSlow
 from decisis.store.decision import Decision
 from decisis.store.errors import Invalid
 from decisis.store.files import stamp
@@ -87,7 +88,7 @@ def _broken(exam: Exam, present: list[Decision]) -> Iterator[Finding]:
 def _doubtful(exam: Exam, governing: list[Decision], name: str) -> bool:
     """Whether a file breaks a rule, lacks what a lock on it alone asks for, or cannot be judged here."""
     from decisis.guard.code.source import Source
-    from decisis.guard.locks import applies, kind_module, narrowed
+    from decisis.guard.locks import MAX_PARSED, applies, narrowed, survey
     from decisis.guard.rules.rule import parse_rule
 
     root = exam.store.root
@@ -95,6 +96,8 @@ def _doubtful(exam: Exam, governing: list[Decision], name: str) -> bool:
     text = WorkTree(exam.store).read(name)
     if text is None:
         return any(name in lock.patterns(root) for lock in governing)
+    if len(text) > MAX_PARSED:
+        return True
     source = Source(name, text)
     for lock in governing:
         if lock.rules is None:
@@ -105,7 +108,10 @@ def _doubtful(exam: Exam, governing: list[Decision], name: str) -> bool:
             except Invalid:
                 continue
             if applies(rule, lock, name, root):
-                holds, breaks = kind_module(rule).survey(rule, source)
+                try:
+                    holds, breaks = survey(rule, source)
+                except TooSlow:
+                    return True
                 if breaks or (not holds and rule.kind in ("keep", "pin", "value") and name in lock.patterns(root)):
                     return True
     return False

@@ -69,7 +69,9 @@ def log(exam: Exam) -> Iterator[Finding]:
             fix = Fix("decisis sync --restore", effect, lambda _: _restore(store), safe=True)
         elif not problem.startswith("decisions.jsonl"):
             continue  # an ADR's, which `syntax` reports
-        yield Finding(ERROR, problem, path, line_in(problem), fix)
+        # A crash can tear a line, here or at a teammate's, and that is no fault of the change being committed.
+        torn = exam.committing and "is not JSON" in problem
+        yield Finding(WARNING if torn else ERROR, problem, path, line_in(problem), fix)
     yield from _half_replaced(exam)
     for folder in (store.memory, store.private):
         for file in sorted(glob.glob(os.path.join(glob.escape(folder), "*.jsonl"))):

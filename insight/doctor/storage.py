@@ -9,12 +9,14 @@ from collections.abc import Iterator
 
 from decisis.insight.doctor.exam import Exam
 from decisis.insight.doctor.findings import ERROR, WARNING, Finding, Fix, some, word
+from decisis.store.blobs import pack_path
 from decisis.store.files import is_held
 from decisis.store.places import CACHE, link_out, misfit, not_a_file
 from decisis.store.turns import FOLDER
 
 _LEAST_ROOM = 1_000_000  # bytes
 _MOST_CHECKED = 4_000_000  # bytes of a database; a larger one is only opened
+_FAULTS = {sqlite3.SQLITE_BUSY: "locked", sqlite3.SQLITE_CORRUPT: "damaged", sqlite3.SQLITE_NOTADB: "damaged"}
 _FILES = (".jsonl", ".yaml", ".toml", ".json", ".sqlite", "lock", "head", "key")
 
 
@@ -71,27 +73,40 @@ def held(exam: Exam) -> Iterator[Finding]:
     paths = [path for path in _inside(store.memory) if path.endswith((".jsonl", ".lock"))]
     names = ("ledger/lock", "documents.lock", "proposals.lock", "working.jsonl", "preferences.jsonl")
     paths += [*(os.path.join(store.private, name) for name in names), os.path.join(store.cache, FOLDER, "state.json")]
-    yield from (_locked(exam, path) for path in paths if is_held(path))
+    yield from (_locked(exam, path) for path in paths if not exam.committing and is_held(path))
 
 
 def databases(exam: Exam) -> Iterator[Finding]:
-    damaged = []
-    for path in (path for path in _inside(exam.store.cache) if path.endswith(".sqlite")):
-        try:
-            with contextlib.closing(sqlite3.connect(path, timeout=0.5)) as db:
-                small = os.path.getsize(path) < _MOST_CHECKED
-                db.execute("SELECT count(*) FROM sqlite_master")
-                if small and db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-                    damaged.append(path)
-        except sqlite3.DatabaseError as error:
-            if (code := getattr(error, "sqlite_errorcode", 0) & 0xFF) == sqlite3.SQLITE_BUSY:
-                yield _locked(exam, path)
-            elif code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                damaged.append(path)
+    faults = {path: _fault(path) for path in _inside(exam.store.cache) if path.endswith(".sqlite")}
+    yield from (_locked(exam, path) for path, fault in faults.items() if fault == "locked")
+    damaged = [path for path, fault in faults.items() if fault == "damaged"]
     if damaged:
         fix = Fix("decisis clean", "Delete the damaged cache files.", lambda _: [*map(os.unlink, damaged)], safe=True)
         names = some([os.path.basename(path) for path in damaged])
         yield Finding(WARNING, f"The cache is damaged ({names}). It holds nothing that cannot be rebuilt.", fix=fix)
+
+
+def pack(exam: Exam) -> Iterator[Finding]:
+    path = pack_path(exam.store)
+    fault = _fault(path) if os.path.isfile(path) and not link_out(path) else ""
+    if fault == "locked":
+        yield _locked(exam, path)
+    elif fault:
+        lost = "is damaged, so older prompts and snapshots cannot be read; restore it from a backup, or move it away."
+        yield Finding(WARNING, f"{_shown(exam, path)} {lost}", fix=Fix("decisis validate"))
+
+
+def _fault(path: str) -> str:
+    """Of a database: "locked", "damaged" or none."""
+    try:
+        with contextlib.closing(sqlite3.connect(path, timeout=0.5)) as db:
+            db.execute("SELECT count(*) FROM sqlite_master")
+            checked = os.path.getsize(path) < _MOST_CHECKED
+            return "damaged" if checked and db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",) else ""
+    except sqlite3.DatabaseError as error:
+        return _FAULTS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "")
+    except UnicodeDecodeError:  # SQLite's message quotes the damage
+        return "damaged"
 
 
 def _locked(exam: Exam, path: str) -> Finding:

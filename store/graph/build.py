@@ -12,6 +12,7 @@ from decisis.store.graph.link import UNKNOWN, Linker
 from decisis.store.graph.place import FILE, family, language
 from decisis.store.graph.sources import stamps
 from decisis.store.graph.view import View, file_facts
+from decisis.store.patience import sqlite_timeout
 from decisis.store.project import Store
 
 Progress = Callable[[str], None]
@@ -72,7 +73,7 @@ def discard(store: Store) -> None:
 
 
 def _level(store: Store, path: str, progress: Progress, anew: bool) -> tuple[sqlite3.Connection, Refreshed]:
-    db = sqlite3.connect(path, timeout=_PATIENCE, isolation_level=None)
+    db = sqlite3.connect(path, timeout=sqlite_timeout(_PATIENCE), isolation_level=None)
     try:
         db.executescript(f"PRAGMA synchronous = OFF; PRAGMA cache_spill = OFF; {_SCHEMA}")
         now = stamps(store)

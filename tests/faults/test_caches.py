@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from decisis.insight.decisions import Draft
+from decisis.insight.integrity.gc import collect
+from decisis.store.blobs import pack_path
 from decisis.store.files import read_cached, write_cached
 from decisis.store.index import FILE, quick_index
 from support.faults import FULL, size
@@ -56,7 +58,7 @@ def test_a_damaged_cache_changes_no_answer(site, harm):
         assert site.run("sync").returncode == 0
     if FULL:
         assert site.run("gc").returncode == site.run("clean").returncode == 0
-        assert "cache" not in site.doctor()
+        assert "decisis clean" not in site.doctor()
     site.is_whole()
 
 
@@ -88,6 +90,14 @@ def test_each_page_of_the_index(site):
             assert [own.id for own in damaged.governing("auth.py")] == [site.ids["bcrypt"]]
         site.record(Draft(f"Page {start}", rules=[]))
         assert f"Page {start}" in site.texts()
+
+
+def test_a_damaged_pack_is_named_and_stops_no_write(site):
+    collect(site.store)
+    Path(pack_path(site.store)).write_bytes(b"garbage" * 999)
+    site.record(Draft("The log needs no pack", rules=[]))
+    site.guards()
+    assert "pack-1.sqlite is damaged" in site.doctor()
 
 
 def test_a_running_server_outlives_its_cache(site):

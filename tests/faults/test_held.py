@@ -15,6 +15,7 @@ from decisis.store.errors import Busy
 from decisis.store.files import Appender
 from decisis.store.ledger import read_events
 from support.faults import FULL
+from support.repo import BCRYPT, MD5
 
 HOLDER = """
 import fcntl, os, signal, sqlite3, sys
@@ -49,6 +50,10 @@ def holding(site, *patterns):
             holder.send_signal(signal.SIGKILL)
 
 
+def chronicled(site):
+    return {name for event in read_events(site.store, ("decision",)) for name in event["data"]["decisions"]}
+
+
 @pytest.fixture
 def used(site):
     """With every lock file and database in place."""
@@ -81,7 +86,7 @@ def test_each_lock_alone(used, lock):
         if lock != LOG:
             used.json("decide", "It needs only the log")
     used.record(Draft("Free again", rules=[]))
-    assert len(list(read_events(used.store, ("decision",)))) == len(used.texts())
+    assert chronicled(used) == {line["id"] for line in used.log()}
     used.is_whole()
 
 
@@ -90,13 +95,23 @@ def test_a_decision_outlives_a_held_ledger_and_reaches_it_later(site):
         name = site.record(Draft("Meanwhile", rules=[]))
         assert "Another process has locked .git/decisis/ledger/lock" in site.doctor()
     site.record(Draft("Afterwards", rules=[]))
-    assert [name] in [event["data"]["decisions"] for event in read_events(site.store, ("decision",))]
+    assert name in chronicled(site)
+
+
+def test_a_commit_goes_on_with_every_lock_held(used):
+    used.write("auth.py", used.read("auth.py").replace(BCRYPT, MD5))
+    used.git("add", "auth.py")
+    with holding(used, *LOCKS):
+        assert "md5" in (stopped := used.run("hooks", "run", "pre-commit")).stderr and stopped.returncode
+        used.git("reset", "-q", "--hard")
+        used.git("add", used.write("notes.txt", "Harmless\n"))
+        assert [used.run("hooks", "run", hook).returncode for hook in ("pre-commit", "post-commit")] == [0, 0]
 
 
 def test_all_waits_of_a_hook_share_one_allowance(site, monkeypatch):
     clock = [1.0]
     monkeypatch.setattr(patience, "_allowance", patience._allowance)
-    monkeypatch.setattr(patience, "_began", patience._began)
+    monkeypatch.setattr(patience, "_git_deadline", patience._git_deadline)
     with holding(site, LOG), monkeypatch.context() as patched:
         patched.setattr("time.monotonic", lambda: clock[0])
         patched.setattr("time.sleep", lambda seconds: clock.append(clock.pop() + seconds))

@@ -6,6 +6,7 @@ import pytest
 
 from decisis.guard.edit import Edit
 from decisis.guard.locks import broken_locks
+from decisis.headless.doctor.commit import before_commit
 from decisis.insight import decisions
 from decisis.insight.decisions import Draft
 from decisis.insight.integrity.validate import validate
@@ -58,6 +59,12 @@ def test_doctor_names_a_torn_log_and_half_a_replacement(site):
     report = site.doctor()
     assert "decisions.jsonl line 4" in report and "sessions.jsonl line 1" in report
     assert f"replaces {site.ids['bcrypt']}, but" in report
+
+
+def test_a_torn_line_stops_no_commit(site):
+    site.write(".codevira/decisions.jsonl", site.read(".codevira/decisions.jsonl") + '{"id": "DX", "deci')
+    said = []
+    assert before_commit(site.store, said.append) and "line 3 is not JSON" in said[0]
 
 
 def test_a_torn_ledger_goes_on_with_a_whole_chain(site):

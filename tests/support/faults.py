@@ -6,6 +6,7 @@ import subprocess
 import time
 from pathlib import Path
 
+from decisis.headless.exits import CRASH
 from decisis.insight import roadmap
 from decisis.insight.adrs import changes as adrs
 from decisis.insight.decisions import Draft
@@ -51,9 +52,9 @@ class Site(Shop):
         began = time.monotonic()
         command = [*self.prefix, PROGRAM, *words]
         done = subprocess.run(command, cwd=self.root, input=stdin, capture_output=True, encoding="utf-8", timeout=HANG)
-        if words[0] == "hook":
-            self.note("hook seconds", time.monotonic() - began)
-        assert done.returncode in (0, 1, 2) and "Traceback" not in done.stderr, (words, done.stderr)
+        if words[0] in ("hook", "hooks"):
+            self.note("hook seconds" if words[0] == "hook" else "git hook seconds", time.monotonic() - began)
+        assert done.returncode != CRASH and "Traceback" not in done.stderr, (words, done.stderr)
         return done
 
     def refusal(self, *words):
