@@ -10,6 +10,7 @@ from decisis.store.adrs.choose import choose, is_candidate, is_foreign, standing
 from decisis.store.adrs.names import Name
 from decisis.store.adrs.record import Adr
 from decisis.store.adrs.watch import FAR, NEAR, SUFFIXES, adrs_version, is_sure, listing
+from decisis.store.deadline import TooSlow, left, within
 from decisis.store.errors import Invalid
 from decisis.store.files import read_cached, read_source, stamp, write_cached
 from decisis.store.layout import Layout
@@ -34,6 +35,7 @@ POINTERS = {
     ".adr.json": r'"path"\s*:\s*"([^"]+)"',
 }
 _DOCUMENTARY = ("doc", "arch", "design")
+_SHARE_OF_A_HOOK = 0.55
 _MOST_NEAR, _MOST_FAR = 24, 1000
 _SMALL_PROJECT = 200  # folders, which are walked sooner than git can say what it ignores
 
@@ -87,7 +89,8 @@ def survey(store: Store) -> tuple[list[Adr], str]:
     homes = named_homes(store)
     listings, far, paths = _walk(store, homes)
     cached = read_cached(os.path.join(store.cache, _RECORDS))
-    files = {path: _entry(store, path, cached.get("files", {}).get(path)) for path in paths}
+    files = _entries(store, paths, cached.get("files", {}))
+    near |= {store.absolute(path): "" for path in paths if path not in files}  # stale, so that they are tried again
     adrs = choose([Adr(values) for _, values in files.values()], homes)
     chosen = {a.path: {"id": a.id, "successor": a.successor, "predecessors": a.predecessors} for a in adrs}
     version = f"{zlib.crc32(ascii([(adr.path, adr.version) for adr in adrs]).encode()):08x}"
@@ -166,12 +169,23 @@ def _near_folders(listings: Listings, adrs: list[Adr], homes: list[str]) -> list
     return [*(f for f in listings if f in holding), *[f for f in likely if f not in holding][:_MOST_NEAR]]
 
 
-def _entry(store: Store, path: str, cached: list[Any] | None) -> list[Any]:
-    """A file's stamp, and the values of its record."""
-    seen = stamp(store.absolute(path))
-    if cached and cached[0] == seen:
-        return cached
-    return [seen, _values(path, _text(store, path))]
+def _entries(store: Store, paths: list[str], cached: dict[str, list[Any]]) -> dict[str, list[Any]]:
+    """Each file's stamp and the values of its record. A hook reads what it has time for, small files first."""
+    stamps = {path: stamp(store.absolute(path)) for path in paths}
+    files = {path: cached[path] for path in paths if path in cached}
+    changed = [path for path in paths if path not in files or files[path][0] != stamps[path]]
+
+    def read_changed() -> None:
+        for path in sorted(changed, key=lambda path: stamps[path].partition(":")[0].zfill(12)):
+            files[path] = [stamps[path], _values(path, _text(store, path))]
+
+    try:
+        within(left(float("inf")) * _SHARE_OF_A_HOOK, read_changed)
+    except TooSlow:
+        from decisis.store.failures import record_failure
+
+        record_failure(store, "Some ADRs were not evaluated: a hook had no time to read them. Run `decisis adr list`.")
+    return {path: files[path] for path in paths if path in files}
 
 
 def _values(path: str, text: str | None) -> dict[str, Any]:
