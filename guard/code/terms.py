@@ -11,6 +11,7 @@ from decisis.guard.code.source import Source
 from decisis.guard.code.statement import Statement
 
 NO_ARGUMENTS = "(no arguments)"
+_FEW_STATEMENTS = 50  # more are first sifted by their distinct tokens
 ANY_NAME = "_"
 # As methods these are something else: `model.eval()`, `pattern.exec()`.
 _GLOBALS = frozenset("eval exec print open input compile alert fetch any float double var unsafe goto panic".split())
@@ -69,6 +70,12 @@ class Term:
         """Uses in code. Import statements are left to `imports`."""
         skipped = () if " " in self.text else self.source.import_statements
         aliases = {name for name, parts in self.source.aliases.items() if self._names_module(parts)}
+        if len(statements) > _FEW_STATEMENTS and len(self.keys) == 1 and self.text[0] != "%":
+            word = anchor(self.text)
+            possible = aliases | {
+                name for name in self.source.names if self.keys[0] in _key(name) or word in plain(name)
+            }
+            statements = [statement for statement in statements if not possible.isdisjoint(statement.tokens)]
         return [
             Use(statement, place)
             for statement in statements

@@ -36,3 +36,9 @@ def edit_in_place(call: Call, files: list[str], suffix: str, change: Callable[[s
         else:
             disk.put(path, after)
     return status
+
+
+def spoil_in_place(call: Call, files: list[str], suffix: str) -> None:
+    """For a script that is not understood, which leaves its backups too."""
+    call.spoil(files)
+    call.spoil([name + suffix for name in files] if suffix and not any(sign in suffix for sign in "*/\0") else [])

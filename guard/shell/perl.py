@@ -6,7 +6,7 @@ import re
 
 from decisis.guard.shell.command import VAGUE
 from decisis.guard.shell.disk import Unknown
-from decisis.guard.shell.in_place import edit_in_place
+from decisis.guard.shell.in_place import edit_in_place, spoil_in_place
 from decisis.guard.shell.options import Options
 from decisis.guard.shell.regex import CLASSES, CONTROLS, bearable, compiled, limited, substitute
 from decisis.guard.shell.state import Call, split_lines
@@ -31,10 +31,11 @@ def run(call: Call) -> bool | None:
             raise Unknown("perl")
         program = _Program(source, options, whole=bool(record) or options.has("g"))
     except Unknown:
-        call.spoil(files if options.has("i") else [])
+        spoil_in_place(call, files if options.has("i") else [], options.get("i"))
         raise
     if options.has("i") and files:
-        return edit_in_place(call, files, options.get("i"), program.run)
+        edit_in_place(call, files, options.get("i"), program.run)
+        return True  # a missing file is only a warning
     texts = call.inputs(files)
     output = limited(lambda: "".join(map(program.run, texts)))
     call.stdout.write(output)

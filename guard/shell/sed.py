@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from decisis.guard.shell.command import VAGUE
 from decisis.guard.shell.disk import MAX_TEXT_CHARS, Unknown
-from decisis.guard.shell.in_place import edit_in_place
+from decisis.guard.shell.in_place import edit_in_place, spoil_in_place
 from decisis.guard.shell.options import Options
 from decisis.guard.shell.regex import bearable, limited, substitute
 from decisis.guard.shell.sed_script import Instruction, Script
@@ -39,7 +39,7 @@ def run(call: Call) -> bool | None:
             raise Unknown("sed")
         machine = _Machine(call, Script(script, options.has("Er")), options)
     except Unknown:
-        call.spoil(files if options.has("i") else [])
+        spoil_in_place(call, files if options.has("i") else [], options.get("i"))
         raise
     if options.has("i"):
         return edit_in_place(call, files, options.get("i"), lambda text: text if machine.quit else machine.run([text]))

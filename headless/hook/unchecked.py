@@ -19,7 +19,8 @@ _MOST_TOLD = 3
 
 
 def judging_clock(share: float = 1.0) -> Clock:
-    return Clock((left(MAX_HOOK_SECONDS) - _AFTER_JUDGING) * share)
+    seconds = left(MAX_HOOK_SECONDS)
+    return Clock(max(seconds - _AFTER_JUDGING, seconds / 2) * share)
 
 
 def too_large(name: str) -> str:

@@ -22,7 +22,8 @@ FILES = {
     "e": "",
 }
 SYNTAX = (
-    """; & && || | ( ) { } < > >> << <<< <( 2>&1 ' " ` $( $(( )) ${ $' $x \\ # = * ? [ ] ~ ! , .. if then fi for in do done case
+    """; & && || | ( ) { } < > >> << <<< <( 2>&1 ' " ` $( $(( )) ${ $' $x \\ # = * ? [ ] ~ ! , ..
+if then fi for in do done case
 esac ;; while [[ ]] x= E echo printf cat rm mv cp sed perl find grep xargs tee head tail tr sort jq yq git patch eval
 bash -c cd read test -i -e -n -pi -exec -name {} %s %5d s/a/b/ a.py n src npm install pip""".split()
     + [" ", "\n"]
@@ -96,7 +97,9 @@ simple = st.one_of(
 command = st.recursive(
     simple,
     lambda inner: (
-        form("{}{}{}", inner, st.sampled_from(["; ", " && ", " || "]), inner)
+        form("{}{}{}", inner, st.sampled_from(["; ", " || "]), inner)
+        # After `&&` a status that is not known counts as success, on purpose, so only known ones stand before it.
+        | form("{{ {} {} && {}; }}", one("test -f  test -s  rm  mkdir"), file, inner)
         | form("( {} )", inner)
         | form("if {}; then {}; else {}; fi", inner, inner, inner)
         | form("for x in a ab; do {}; done", inner)
@@ -124,6 +127,8 @@ def filled(parent):
 @example("mv src a.py")
 @example("mv n e bare; cp n e lib")
 @example("cp -r src src")
+@example("if perl -pi -e 's/a/b/' new; then rm n; fi")
+@example("perl -pi.bak -e 's/a$a/X/' bare")
 @example("mkdir -p a.py && rm n")
 def test_what_is_predicted_is_what_bash_does(text):
     with tempfile.TemporaryDirectory() as parent:

@@ -28,7 +28,9 @@ def test_paths_are_stored_one_way(repo, store):
         ("**/*.{ts,tsx}", "web/a.js", False),
         ("{src/a,lib}/*.{c,{h,hpp}}", "src/a/b.hpp", True),
         ("{src,lib}", "vendor/lib/a.py", False),
-        ("{a,b}" * 40, "c", False),
+        ("{a,b}" * 8, "c", False),
+        ("src/" + "{a,b}" * 40, "c", False),
+        ("src/" + "{a,b}" * 40, "src/c", True),  # past the limit, so the guard reports it there
         ("src/**.py", "src/a/b.py", True),
         ("src/**.py", "src/b.py", True),
         ("src/**.py", "src/a/b.js", False),
