@@ -50,6 +50,8 @@ _SHAPES = (
     ("private-key", ("Private-Lines:",), r"(Private-Lines: \d+\s+)(?:[\w+/=]+\r?\n)+"),
     ("webhook", ("hooks.slack.com",), r"(hooks\.slack\.com\\?/(?:services|workflows|triggers)\\?/)[\w/\\]{20,}"),
     ("webhook", ("/api/webhooks/",), r"(discord(?:app)?\.com/api/webhooks/\d+/)[\w-]{20,}"),
+    # The secret half of a pair, as AWS hands it out.
+    ("aws-key", ("AKIA",), r"""(AKIA[0-9A-Z]{16}[\s,:;"'\\]{1,8})[A-Za-z0-9/+]{40,}"""),
     ("token", (":AA",), r"(\d{8}:)AA[\w-]{30,}"),
     (
         "password",

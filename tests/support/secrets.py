@@ -25,6 +25,7 @@ TOKENS = [start.replace("|", "") + "@@" for start in _STARTS.split()]
 TOKENS += ["S" + "G.@@.@@", "ey" + "J@@.ey" + "J@@.@@"]
 TOKENS += ["https://hooks.slack" + ".com/services/T0/B0/@@"]
 TOKENS += ["https://discord" + ".com/api/webhooks/1/@@"]
+TOKENS += ["AK" + "IA" + "X" * 16 + ",@@@@"]
 NAMED = r"""
 postgres://app:@@@db.example/x
 redis://:@@@cache.example

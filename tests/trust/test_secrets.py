@@ -154,10 +154,8 @@ def test_through_the_commands(plant, repo):
         long = [f"Keep {'it ' * 18}{plant.word(line)} so {plant(line)}" if w == "T" else w for w in words]
         return run(repo.root, *(word.replace("~", " ") for word in long))
 
-    plant.write(
-        "keys.py",
-        f'{plant("code", "TOKEN = " + repr("@@"))}\ndef connect():\n    pool.wait(5)\n    return Client("{plant.word("code")}")\n',
-    )
+    code = f"{plant('code', 'TOKEN = ' + repr('@@'))}\ndef connect():\n    pool.wait(5)\n"
+    plant.write("keys.py", f'{code}    return Client("{plant.word("code")}")\n')
     name = ok(repo.root, "decide", "Keep the TOKEN that connect gives its Client", "-f", "keys.py", "--lock", "--json")
     for line in (
         "decide T --why T --tag W --rejected T --revisit-if T --symbol W -f W",
