@@ -2,7 +2,9 @@
 
 import copy
 import os
-from functools import cached_property
+from collections.abc import Callable
+from functools import cache, cached_property, lru_cache
+from typing import Any
 
 from decisis.guard.loosening import enforcement_loosening, loosened_locks
 from decisis.guard.rules.rule import parse_rule
@@ -29,7 +31,7 @@ class Memory:
         log, enforcement = (None if data is None else text_of(data) for data in _read(store, revision))
         self.present = log is not None
         self.enforcement = enforcement or ""
-        self.lines, self._unread = parse_log(log or "")
+        self.lines, self._unread, self._logged = _parsed(log or "")
         self.adrs = adrs_at(store, revision)
 
     def with_log_of(self, disk: "Memory") -> "Memory":
@@ -40,11 +42,7 @@ class Memory:
 
     @property
     def decisions(self) -> list[Decision]:
-        return [*self._logged, *self.adrs]
-
-    @cached_property
-    def _logged(self) -> list[Decision]:
-        return [decision for decision, _ in fold(self.lines)]
+        return [*self._logged(), *self.adrs]
 
     @property
     def locks(self) -> list[Decision]:
@@ -71,6 +69,13 @@ class Memory:
         if lowered := enforcement_loosening(self.enforcement, later.enforcement):
             found.append(Loosening("enforcement.yaml", "", lowered, ""))
         return found
+
+
+@lru_cache(2)
+def _parsed(log: str) -> tuple[list[dict[str, Any]], list[str], Callable[[], list[Decision]]]:
+    """Most changes leave the log alone, so their revisions share one reading of it."""
+    lines, unread = parse_log(log)
+    return lines, unread, cache(lambda: [decision for decision, _ in fold(lines)])
 
 
 def _read(store: Store, revision: str) -> list[bytes | None]:
