@@ -16,7 +16,7 @@ from decisis.store.places import require_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
 
     from decisis.store.decision import Decision
     from decisis.store.log import Line
@@ -25,9 +25,10 @@ if TYPE_CHECKING:
 
 FEW_CHANGES = 500  # decisions that a hook takes in, in about a fifth of a second
 _BUILD_CACHE_KB = 64_000
+_BETWEEN_REPORTS = 2500  # decisions: about a second
 
 
-def open_index(store: Store) -> Index:
+def open_index(store: Store, progress: Callable[[str], None] = lambda _: None) -> Index:
     """An index that matches the log and the ADRs as they are now."""
     db = open_current(store, far=True)
     if not db:
@@ -35,7 +36,7 @@ def open_index(store: Store) -> Index:
 
         seen, scan = log_stamp(store), scan_log(store)
         caught_up = catch_up(store, seen, scan, max(FEW_CHANGES, len(scan.places) // 3))
-        db = (caught_up and open_current(store, far=True)) or _build(store, seen, scan)
+        db = (caught_up and open_current(store, far=True)) or _build(store, seen, scan, progress)
     index = Index(store, db, rebuild)
     try:
         refuse_newer(index.problems)
@@ -51,16 +52,15 @@ def rebuild(store: Store) -> sqlite3.Connection:
     return _build(store, log_stamp(store), scan_log(store))
 
 
-def _build(store: Store, seen: str, scan: Scan) -> sqlite3.Connection:
+def _build(store: Store, seen: str, scan: Scan, progress: Callable[[str], None] = lambda _: None) -> sqlite3.Connection:
     """`seen` is the log's stamp from before it was read, so that a write during the build leaves the index stale."""
     version = adrs_version(store, far=True)
     db = sqlite3.connect("file:", uri=True)  # in memory up to a size, then in a file that no crash leaves behind
     db.executescript(f"PRAGMA cache_size = -{_BUILD_CACHE_KB}; PRAGMA journal_mode = OFF")
     index = Index(store, db, rebuild)
-    adrs = create(index)
-    names = {adr.id for _, adr in adrs}
-    logged = (pair for name in scan.places if name not in names for pair in _take(index, scan, name))
-    build_words(db, (pair for pairs in (adrs, logged) for pair in pairs))
+    build_words(db, _filling(index, scan, progress))
+    if len(scan.places) >= _BETWEEN_REPORTS:
+        progress("")
     values = {"stamp": seen, "adrs": version, "problems": json.dumps(scan.problems())}
     db.executemany("REPLACE INTO meta VALUES (?, ?)", values.items())
     db.commit()
@@ -68,6 +68,16 @@ def _build(store: Store, seen: str, scan: Scan) -> sqlite3.Connection:
         return db  # a read-only checkout is still searchable
     db.close()
     return saved
+
+
+def _filling(index: Index, scan: Scan, progress: Callable[[str], None]) -> Iterator[tuple[int, Decision]]:
+    """Each decision with its row number, once it is in the index."""
+    yield from (adrs := create(index))
+    taken = {adr.id for _, adr in adrs}
+    for count, name in enumerate(scan.places, 1):
+        if count % _BETWEEN_REPORTS == 0:
+            progress(f"Indexing decisions: {count:,} of {len(scan.places):,}")
+        yield from _take(index, scan, name) if name not in taken else ()
 
 
 def _save(store: Store, db: sqlite3.Connection) -> bool:

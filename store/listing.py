@@ -25,6 +25,8 @@ def listing(
     start = clock.parse(since) if since else None
     if since and start is None:
         raise Invalid(f"{since!r} is not a date; write it like 2026-01-31.")
+    if problem := scope.past_limit(path or ""):
+        raise Invalid(problem)
     root = index.store.root
     pattern = scope.tidy(path, root) if path else ""
     wanted = {tag.lower() for tag in tags}

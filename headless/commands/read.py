@@ -4,7 +4,18 @@ from itertools import islice
 
 import click
 
-from decisis.headless.commands.output import as_data, from_here, here, json_option, report, row, say, state, warn
+from decisis.headless.commands.output import (
+    as_data,
+    from_here,
+    here,
+    json_option,
+    progress,
+    report,
+    row,
+    say,
+    state,
+    warn,
+)
 from decisis.store import scope
 from decisis.store.indexer import open_index
 from decisis.store.listing import listing
@@ -27,7 +38,7 @@ def list_(
     store = here()
     if path and not (scope.is_glob(path) and "/" not in path):  # a bare glob means such files anywhere
         path = from_here(store, path)
-    with open_index(store) as index:
+    with open_index(store, progress) as index:
         found = list(islice(listing(index, retired=retired, locked=locked, tags=tags, path=path), limit))
         warn(index.problems)
     if as_json:
@@ -50,7 +61,7 @@ def show(name: str, as_json: bool) -> None:
     from decisis.insight.rules import in_force
 
     store = here()
-    with open_index(store) as index:
+    with open_index(store, progress) as index:
         decision = index.get(name)
     entries = history(store, decision)
     if as_json:
@@ -80,7 +91,7 @@ def show(name: str, as_json: bool) -> None:
 @json_option
 def search(words: tuple[str, ...], retired: bool, limit: int, as_json: bool) -> None:
     """Search decisions. A typo is forgiven."""
-    with open_index(here()) as index:
+    with open_index(here(), progress) as index:
         hits = find(index, " ".join(words), limit, retired=retired)
         warn(index.problems)
     if as_json:

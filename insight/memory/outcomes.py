@@ -5,15 +5,17 @@ from __future__ import annotations
 import os
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 
 from decisis.guard.code.source import Source
 from decisis.guard.edit import Edit
-from decisis.guard.locks import applies, broken_locks, kind_module, narrowed
+from decisis.guard.locks import applies, broken_locks, narrowed, survey
 from decisis.guard.rules.rule import parse_rule
 from decisis.insight.memory.past_files import Change, PastFiles
 from decisis.store import clock, log
+from decisis.store.deadline import TooSlow
 from decisis.store.decision import Decision
 from decisis.store.errors import Invalid
 from decisis.store.files import Appender, read_cached, write_cached
@@ -99,12 +101,10 @@ class _Judge:
             return (self._text(blob) or "").split() if decision.paths else []
         source, lines = self._source(name, blob), []
         for written in decision.rules:
-            try:
-                rule = narrowed(parse_rule(written), decision)
-            except Invalid:
-                continue  # doctor names a rule that cannot be read
-            if applies(rule, decision, name, self._store.root):
-                lines += ["".join(source.line(line).split()) for line in kind_module(rule).survey(rule, source)[0]]
+            # Doctor names a rule that cannot be read, or checked in time.
+            with suppress(Invalid, TooSlow):
+                if applies(rule := narrowed(parse_rule(written), decision), decision, name, self._store.root):
+                    lines += ["".join(source.line(line).split()) for line in survey(rule, source)[0]]
         return sorted(lines)
 
 

@@ -106,6 +106,15 @@ def test_a_hook_leaves_many_changes_to_a_command_and_still_sees_them(store, buil
     assert open_fresh(store) is None and not builds
 
 
+def test_a_long_build_shows_its_progress(store, monkeypatch):
+    monkeypatch.setattr(indexer, "_BETWEEN_REPORTS", 2)
+    append(store, *({"id": f"D{n}", "decision": "Keep it"} for n in range(5)))
+    Path(store.cache, FILE).unlink(missing_ok=True)
+    told = []
+    open_index(store, told.append).db.close()
+    assert told == ["Indexing decisions: 2 of 5", "Indexing decisions: 4 of 5", ""]
+
+
 def test_lines_that_arrive_during_a_write_are_not_missed(store):
     with decisions.writing(store, PERSON) as writer:
         writer.add({"decision": "Ours"})
