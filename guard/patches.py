@@ -246,7 +246,8 @@ def _replace_words(text: str, old: str, new: str, every: bool) -> str | None:
     if _folded(old) not in _folded(text):
         return None
     pattern = r"\s+".join(map(re.escape, old.translate(_PLAIN).split()))
-    result, done = [], 0
+    result: list[str] = []
+    done = 0
     for match in re.finditer(pattern, text.translate(_PLAIN)):
         refuse_growth(len(result) // 2 * (len(new) - len(old)))
         found = text[text.rfind("\n", 0, match.start()) + 1 : match.end()].split("\n")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from decisis.store.deadline import within_spare
+from decisis.store.deadline import TooSlow, within_spare
 from decisis.store.errors import Busy
 from decisis.store.settings import Settings
 
@@ -27,5 +27,5 @@ def safely(store: Store, step: Callable[[], object]) -> None:
         from decisis.store.waiting import note_gap
 
         note_gap(store)
-        if not isinstance(error, (OSError, Busy)):
+        if not isinstance(error, (OSError, Busy, TooSlow)):
             record_failure(store, f"A call was not recorded: {error!r}", traceback.format_exc())
