@@ -22,6 +22,11 @@ class Invalid(DecisisError):
 class Busy(DecisisError):
     """Another process has held a write lock for too long."""
 
+    @classmethod
+    def over(cls, path: str) -> "Busy":
+        advice = "let it finish or end it (a suspended job keeps its locks), then try again"
+        return cls(f"Another process has locked {path}; {advice}.")
+
 
 class Stale(DecisisError):
     """The record changed after the caller read it."""

@@ -157,10 +157,14 @@ def unsummed(data: bytes) -> dict[str, Any]:
 
 def seal(path: str) -> None:
     """Mark a database as whole. SQLite has no checksums, but any later write, ours or not, undoes this mark."""
+    _touch(path, (_SEALED, _SEALED))
+
+
+def _touch(path: str, times: tuple[int, int] | None = None) -> None:
     try:  # noqa: SIM105
-        os.utime(path, (_SEALED, _SEALED))
+        os.utime(path, times)
     except OSError:
-        pass  # it will be rebuilt
+        pass  # that costs a rebuild or a waiter's patience, and no data
 
 
 def is_sealed(path: str) -> bool:
@@ -183,27 +187,26 @@ class Appender:
     """A file of lines, open for appending under an exclusive lock on the file itself, as Codevira takes it."""
 
     def __init__(self, path: str, *, patience: float = 10.0) -> None:
-        self.path = path
+        self.path = os.fspath(path)
         self.patience = patience
 
     def __enter__(self) -> Self:
         require_inside(self.path)
         os.makedirs(os.path.dirname(self.path), exist_ok=True)
-        deadline, size = 0.0, -1
+        deadline, seen = 0.0, ""
         while True:
             self.file = open(self.path, "a+b", buffering=0, opener=plain_file)
             # A checkout may have replaced the file while this process waited for it.
             if _try_lock(self.file.fileno()) and is_current(self.file.fileno(), self.path):
+                if self.path.endswith("lock"):
+                    _touch(self.path)  # such a file is never written, and those who wait must see it change hands
                 return self
-            # While the file grows, this is a queue and not a writer that is stuck.
-            if size != (size := self.file.seek(0, os.SEEK_END)):
+            # While the file changes, this is a queue and not a writer that is stuck.
+            if seen != (seen := stamp(self.path)):
                 deadline = time.monotonic() + self.patience
             self.file.close()
             if time.monotonic() > deadline or not pause():
-                raise Busy(
-                    f"Another process has locked {self.path}; let it finish or end it "
-                    "(a suspended job keeps its locks), then try again."
-                )
+                raise Busy.over(self.path)
 
     def __exit__(self, *_: object) -> None:
         self.file.close()

@@ -9,6 +9,7 @@ import zlib
 
 from decisis.store.blobs import unpacked
 from decisis.store.delta import Base, patched
+from decisis.store.errors import Busy
 from decisis.store.patience import sqlite_timeout
 from decisis.store.places import require_inside
 
@@ -30,6 +31,7 @@ WITH RECURSIVE chain AS (
     UNION ALL SELECT blobs.data, blobs.base FROM chain JOIN blobs ON blobs.name = chain.base LIMIT 5000)
 SELECT data FROM chain
 """
+_PATIENCE = 10
 _LARGE = 4000  # compressed bytes
 _LONGEST_CHAIN = 64
 
@@ -38,7 +40,8 @@ class Pack:
     """Each write is one short transaction, so that a reader never waits for long."""
 
     def __init__(self, path: str) -> None:
-        self.db = sqlite3.connect(path, timeout=sqlite_timeout(10), check_same_thread=False)
+        self.db = sqlite3.connect(path, timeout=sqlite_timeout(_PATIENCE), check_same_thread=False)
+        self._path = path
 
     def close(self) -> None:
         self.db.close()
@@ -48,7 +51,8 @@ class Pack:
         try:
             rows = self.db.execute(_READ, (bytes.fromhex(name),)).fetchall()
             return functools.reduce(patched, (unpacked(row[0]) for row in reversed(rows))) if rows else None
-        except (sqlite3.DatabaseError, zlib.error, ValueError, TypeError, IndexError):
+        except (sqlite3.DatabaseError, zlib.error, ValueError, TypeError, IndexError) as error:
+            self._unless_locked(error)
             return b""
 
     def add(self, blobs: Iterable[tuple[str, str, bytes]]) -> None:
@@ -78,9 +82,17 @@ class Pack:
         """The id of the event that erased it."""
         try:
             row = self.db.execute("SELECT event FROM erased WHERE name = ?", (bytes.fromhex(name),)).fetchone()
-        except sqlite3.DatabaseError:
+        except sqlite3.DatabaseError as error:
+            self._unless_locked(error)
             return None
         return str(row[0]) if row else None
+
+    def _unless_locked(self, error: Exception) -> None:
+        """Content behind a lock must not pass for damaged. Only a hook goes on without it, and waits no second time."""
+        if _is_locked(error):
+            if sqlite_timeout(_PATIENCE) == _PATIENCE:
+                raise Busy.over(self._path) from error
+            self.db.execute("PRAGMA busy_timeout = 0")
 
 
 class Writing:
@@ -101,8 +113,14 @@ class Writing:
 
     def __exit__(self, _kind: object, error: object, *_: object) -> None:
         self._pack.close()
+        if _is_locked(error):
+            raise Busy.over(self.path)
         if isinstance(error, sqlite3.DatabaseError):
             raise OSError(0, str(error).capitalize(), self.path) from error
+
+
+def _is_locked(error: object) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
 
 
 def add_to_pack(path: str, blobs: list[tuple[str, str, bytes]]) -> None:

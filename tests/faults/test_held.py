@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from decisis.insight.decisions import Draft
+from decisis.insight.integrity.gc import collect
 from decisis.store import patience
 from decisis.store.errors import Busy
 from decisis.store.files import Appender
@@ -24,7 +25,7 @@ for own in held:
     own.execute("BEGIN EXCLUSIVE") if isinstance(own, sqlite3.Connection) else fcntl.flock(own, fcntl.LOCK_EX)
 os.kill(os.getpid(), signal.SIGSTOP)
 """
-LOG, LEDGER, DATABASES = ".codevira/decisions.jsonl", ".git/decisis/ledger/lock", "**/*.sqlite"
+LOG, LEDGER, PACK = ".codevira/decisions.jsonl", ".git/decisis/ledger/lock", ".git/decisis/blobs/*.sqlite"
 # Each lock, and a command that cannot do without it.
 LOCKS = {
     LOG: ("decide", "Too late"),
@@ -33,7 +34,8 @@ LOCKS = {
     LEDGER: ("gc",),
     ".codevira-cache/capture-1/state.json": ("gc",),
     ".codevira-cache/sessions/s1.json": None,
-    DATABASES: None,
+    ".codevira-cache/*.sqlite": None,
+    PACK: ("query",),
 }
 
 
@@ -58,7 +60,8 @@ def chronicled(site):
 def used(site):
     """With every lock file and database in place."""
     site.turn()
-    for command in ("sync", "index", "query", "gc")[: None if FULL else 1]:
+    collect(site.store)
+    for command in ("sync", "index", "query") if FULL else ():
         assert site.run(command).returncode == 0
     return site
 
@@ -75,7 +78,7 @@ def test_the_hooks_guard_with_every_lock_held(used):
 @pytest.mark.skipif(not FULL, reason="each writer waits ten seconds before it gives up")
 @pytest.mark.parametrize("lock", LOCKS)
 def test_each_lock_alone(used, lock):
-    reads = [("search", "bcrypt"), ("query",), ("index",), ("context", "stock")]
+    reads = [("search", "bcrypt"), ("index",), ("context", "stock"), *[("query",)] * (lock != PACK)]
     with holding(used, lock), ThreadPoolExecutor(5) as pool:
         used.guards()
         used.turn()
@@ -98,6 +101,7 @@ def test_a_decision_outlives_a_held_ledger_and_reaches_it_later(site):
     assert name in chronicled(site)
 
 
+@pytest.mark.skipif(not FULL, reason="the agent's hooks stand for it in the quick form")
 def test_a_commit_goes_on_with_every_lock_held(used):
     used.write("auth.py", used.read("auth.py").replace(BCRYPT, MD5))
     used.git("add", "auth.py")
@@ -106,6 +110,25 @@ def test_a_commit_goes_on_with_every_lock_held(used):
         used.git("reset", "-q", "--hard")
         used.git("add", used.write("notes.txt", "Harmless\n"))
         assert [used.run("hooks", "run", hook).returncode for hook in ("pre-commit", "post-commit")] == [0, 0]
+
+
+def test_a_writer_waits_for_as_long_as_the_lock_changes_hands(tmp_path, monkeypatch):
+    path, clock = tmp_path / "busy.lock", [0]
+    holders = [Appender(path).__enter__()]
+
+    def hand_on(_seconds):
+        clock[0] += 6
+        holders.pop().__exit__()
+        os.utime(path, (0, 0))
+        holders.extend([Appender(path).__enter__()] if clock[0] < 60 else [])
+        assert not holders or path.stat().st_mtime
+        os.utime(path, (clock[0], clock[0]))  # the file system's clock is too coarse for so quick a test
+
+    with monkeypatch.context() as patched:
+        patched.setattr("time.monotonic", lambda: clock[0])
+        patched.setattr("time.sleep", hand_on)
+        with Appender(path):
+            assert clock == [60]
 
 
 def test_all_waits_of_a_hook_share_one_allowance(site, monkeypatch):
