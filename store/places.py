@@ -17,6 +17,7 @@ _OURS = (MEMORY, CACHE, ".persist")
 _TOPS = tuple(os.sep + name for name in (MEMORY, CACHE, ".git"))
 _CACHE_FILES = (".sqlite", ".json", ".log", ".gitignore")
 _DAY_NS = 24 * 3600 * 10**9
+_SHORT_INDEX = 30_000  # bytes
 _NO_WAIT = getattr(os, "O_NONBLOCK", 0)  # opening a FIFO would wait for its other end
 
 
@@ -89,8 +90,8 @@ def cache_of(root: str, git_dir: str | None) -> str:
 def _is_tracked(cache: str, git_dir: str) -> bool:
     """Whether git brought the cache, which may then hold forged waivers or settings.
 
-    Git's index can be megabytes long. So one that was read is remembered in the time of the cache's `.gitignore`,
-    which no checkout can set.
+    Git's index can be megabytes long. So a long one that was read is remembered in the time of the cache's
+    `.gitignore`, which no checkout can set.
     """
     index, marker = os.path.join(git_dir, "index"), os.path.join(cache, ".gitignore")
     try:
@@ -98,9 +99,11 @@ def _is_tracked(cache: str, git_dir: str) -> bool:
         if not os.path.isdir(cache) or (os.path.exists(marker) and os.stat(marker).st_mtime_ns == mark):
             return False
         with open(index, "rb") as file:
-            if CACHE.encode() in file.read().lower():
-                return True
-        os.utime(marker, ns=(mark, mark))
+            names = file.read()
+        if CACHE.encode() in names.lower():
+            return True
+        if len(names) > _SHORT_INDEX:
+            os.utime(marker, ns=(mark, mark))
     except OSError:
         pass
     return False

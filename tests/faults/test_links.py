@@ -112,7 +112,8 @@ def test_a_link_into_gits_folder_is_outside(site):
     assert site.read(".git/config") == config
 
 
-def test_a_cache_that_git_brought_is_not_believed(site):
+def test_a_cache_that_git_brought_is_not_believed(site, monkeypatch):
+    monkeypatch.setattr("decisis.store.places._SHORT_INDEX", 0)
     site.guards()
     assert site.store.cache == str(site.root / ".codevira-cache")
     site.git("add", "--force", ".codevira-cache")
