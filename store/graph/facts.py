@@ -9,7 +9,7 @@ import sqlite3
 from functools import cached_property
 from typing import NamedTuple
 
-from decisis.store.graph.place import language
+from decisis.store.graph.place import family, language
 from decisis.store.redact import redact
 
 Steps = tuple[str, ...]
@@ -18,6 +18,7 @@ SUPER = "^"
 CALLABLE = ("function", "method")
 VALUES = ("constant", "variable", "field", "property")
 _LONGEST = 12
+_TEXT_MARKS = frozenset("\"'`#/")  # of a string or a comment, which may hold a secret
 
 
 class Symbol(NamedTuple):
@@ -113,10 +114,9 @@ def read_facts(path: str, text: str) -> Facts:
     """Loads only the parser that the file needs."""
     from importlib import import_module
 
-    name = language(path)
-    module = import_module(f"decisis.store.graph.read.{name if name in ('python', 'go', 'rust') else 'script'}")
+    module = import_module(f"decisis.store.graph.read.{family(path)}")
     try:
-        facts: Facts = module.read(name, text)
+        facts: Facts = module.read(language(path), text)
     except (RecursionError, MemoryError):
         return unread("it is nested too deeply to parse")
     return facts
@@ -170,7 +170,7 @@ class Collector:
             if not closed or steps[0] in known or "*" in known
         ]
         for key, own in self.facts.declared.items():
-            if '"' in own.head or "'" in own.head:
+            if not _TEXT_MARKS.isdisjoint(own.head):
                 self.facts.declared[key] = own._replace(head=redact(own.head))
         return self.facts
 

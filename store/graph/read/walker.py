@@ -8,10 +8,13 @@ from typing import Any
 from tree_sitter import Language, Node, Parser
 
 from decisis.store.graph.facts import CALL, Collector, Steps, Symbol, then
+from decisis.store.redact import redact
 
 
 def text(node: Node | None) -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
+    """A string is redacted: it is read only as a module's address or a key, and those are stored."""
+    found = (node.text or b"").decode(errors="replace") if node else ""
+    return redact(found) if node and node.type.endswith(("string", "string_literal")) else found
 
 
 def field(node: Node | None, name: str) -> Node | None:

@@ -90,3 +90,21 @@ def test_no_value_or_comment_is_stored(tmp_path):
     store = project(tmp_path, {"a.py": '"""hunter2"""\nKEY = "hunter2"\ndef f(key="hunter2"): ...\n'})
     refresh_graph(store)
     assert b"hunter2" not in Path(store.cache, FILE).read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("a.js", 'import x from "https://example.com/a.js?token=SECRET"; x();'),
+        ("a.js", 'export * from "https://me:SECRET@example.com/a.js";'),
+        ("a.js", "const x = await import(`https://example.com/a.js?key=SECRET`); x.run();"),
+        ("a.js", 'module.exports = {"SECRET": 1};'),
+        ("a.py", "import api  # was SECRET"),
+        ("a.rs", "pub use api::call; // was SECRET"),
+    ],
+)
+def test_no_secret_in_or_beside_an_import_or_export_is_stored(tmp_path, name, code):
+    secret = "ghp_" + "a1B2c3D4e5" * 4
+    store = project(tmp_path, {name: code.replace("SECRET", secret)})
+    refresh_graph(store)
+    assert secret.encode() not in Path(store.cache, FILE).read_bytes()
