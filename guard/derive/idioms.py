@@ -112,20 +112,15 @@ def _unlogged(text: str) -> list[Rule]:
         found = re.search(passive, text)
     if not (found and re.search(rf"{_NEVER}|out of", text)):
         return []
-    names = []
-    for thing in re.split(
-        r",|\bor\b|\band\b", re.split(r" (?:in|to|at|from|even|with) ", found[1])[0].replace("-", "")
-    ):
-        words = [
-            word.removesuffix("s") for word in re.findall(r"\w+", thing) if word not in (*STOP_WORDS, "full", "raw")
-        ]
-        words = (
-            words[:-1]
-            if words[1:] and (words[-1].startswith(("addres", "value", "header")) or words[0] == "phone")
-            else words
-        )
-        if words:
-            names.append(
-                "_".join(words[-2:] if words[-1] in ("number", "key", "id") else words[-1:]).replace("bodie", "body")
-            )
-    return [Rule("forbid", " | ".join(dict.fromkeys(names)), symbol=LOGS)] if names else []
+    listed = re.split(r" (?:in|to|at|from|even|with) ", found[1])[0].replace("-", "")
+    names = dict.fromkeys(filter(None, map(_variable_for, re.split(r",|\bor\b|\band\b", listed))))
+    return [Rule("forbid", " | ".join(names), symbol=LOGS)] if names else []
+
+
+def _variable_for(thing: str) -> str:
+    """What code calls it: "full card numbers" are `card_number`, and "email addresses" `email`."""
+    words = [word.removesuffix("s") for word in re.findall(r"\w+", thing) if word not in (*STOP_WORDS, "full", "raw")]
+    if words[1:] and (words[-1].startswith(("addres", "value", "header")) or words[0] == "phone"):
+        words.pop()
+    compound = words and words[-1] in ("number", "key", "id")
+    return "_".join(words[-2:] if compound else words[-1:]).replace("bodie", "body")

@@ -45,7 +45,7 @@ def _grounded(mention: Mention, source: Source, ground: Ground) -> str | None:
     statements = [s for s in ground.scope(source) if not s.logs or Term(term, source).is_library]
     for spelling in _spellings(term, source, ground):
         variable = source.variables.get(spelling)
-        if (variable and variable.function) or anchor(spelling) not in plain(source.text):
+        if (variable and variable.function) or anchor(spelling) not in source.plain:
             continue  # a local may be renamed
         found = Term(spelling, source, loose=mention.is_code)
         uses = found.uses(statements)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from decisis.guard.code.assigned_in_code import Assignment
 from decisis.guard.code.assignments import assignments
 from decisis.guard.code.flow import exits, is_guard
 from decisis.guard.code.lexer import is_string
@@ -15,7 +16,6 @@ from decisis.guard.derive.ground import Ground, weight_of
 from decisis.guard.derive.pin_text import pin_text
 from decisis.guard.derive.reversals import reversals
 from decisis.guard.derive.spelling import spelled
-from decisis.guard.derive.values import comparison
 from decisis.guard.rules.rule import Rule
 from decisis.store.words import stems
 
@@ -39,13 +39,11 @@ def pins(ground: Ground, least: float = 0.3, *, only_guards: bool = False) -> li
     chosen = [(s, source) for s, source in chosen if not any(s.parent is o and is_guard(o) for o, _ in chosen)]
     chosen += [(support, source) for statement, source in chosen for support in _supports(statement, source)]
     # A number with a name is a setting, whose `value` rule lets it move in the safe direction.
-    settings = [(s, source) for s, source in chosen if _constants(ground, s, source, own=True)]
-    rules = [rule for statement, source in settings for rule in _constants(ground, statement, source, own=True)]
-    rules += [
-        Rule("pin", text) for s, source in chosen if (s, source) not in settings and (text := pin_text(s, weights))
-    ]
+    settings = {s: _own_numbers(ground, s, source) for s, source in chosen}
+    rules = [rule for own in settings.values() for rule in own]
+    rules += [Rule("pin", text) for s, own in settings.items() if not own and (text := pin_text(s, weights))]
     for statement, source in chosen:
-        rules += _constants(ground, statement, source) + reversals(statement, source)
+        rules += _read_numbers(ground, statement, source) + reversals(statement, source)
     return rules
 
 
@@ -65,7 +63,7 @@ def _ranked(ground: Ground, source: Source, weights: dict[str, float]) -> list[t
     candidates = [s for s in scope if not s.logs and _is_substantial(s, source)]
     small = len(scope) <= _SMALL and not ground.project_wide and len(ground.sources) == 1
     lone = len({s.function for s in candidates if s.function}) == 1
-    counted = bool(prose.numbers(ground.text)) or comparison(ground.text) != "=="
+    counted = bool(prose.numbers(ground.text)) or prose.comparison(ground.text) != "=="
     ranked = []
     for statement in candidates:
         tokens = statement.tokens
@@ -140,15 +138,26 @@ def _supports(statement: Statement, source: Source) -> list[Statement]:
     return [s for s in found if "(" in s.tokens]
 
 
-def _constants(ground: Ground, statement: Statement, source: Source, *, own: bool = False) -> list[Rule]:
-    """The numbers that a statement reads by name or, with `own`, the one that it defines."""
-    op = comparison(ground.text)
-    found = [item for item in assignments(source) if number(item.value) is not None and item.name in statement.tokens]
-    constants = [item for item in found if len(item.path) == 1 and not (item.call or item.statement.function)]
-    if own:
-        setters = [item for item in found if item.call and op != "==" and statement.tokens.count("(") == 1]
-        found = [item for item in constants + setters if item.statement is statement]
-    else:
-        about_amounts = op != "==" or bool(prose.numbers(ground.text)) or is_guard(statement)
-        found = [item for item in constants if item.statement is not statement and about_amounts]
+def _own_numbers(ground: Ground, statement: Statement, source: Source) -> list[Rule]:
+    """The constant that a statement defines or, where the text sets a bound, the arguments of its one call."""
+    op = prose.comparison(ground.text)
+    found = [item for item in _numbers(statement, source) if item.statement is statement]
+    setters = [item for item in found if item.call and op != "==" and statement.tokens.count("(") == 1]
+    return [Rule("value", item.name, op, spelled(item.value)) for item in [*filter(_is_constant, found), *setters]]
+
+
+def _read_numbers(ground: Ground, statement: Statement, source: Source) -> list[Rule]:
+    """The constants that a statement reads by name."""
+    op = prose.comparison(ground.text)
+    if op == "==" and not (prose.numbers(ground.text) or is_guard(statement)):
+        return []
+    found = [item for item in _numbers(statement, source) if item.statement is not statement and _is_constant(item)]
     return [Rule("value", item.name, op, spelled(item.value)) for item in found]
+
+
+def _numbers(statement: Statement, source: Source) -> list[Assignment]:
+    return [item for item in assignments(source) if number(item.value) is not None and item.name in statement.tokens]
+
+
+def _is_constant(item: Assignment) -> bool:
+    return len(item.path) == 1 and not (item.call or item.statement.function)

@@ -1,4 +1,4 @@
-"""The clauses, words and numbers of a decision, and whether it lays anything down."""
+"""The clauses, words, numbers and bounds of a decision, and whether it lays anything down."""
 
 from __future__ import annotations
 
@@ -27,6 +27,16 @@ _PRESENT = (
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 _NUMBER_WORDS = {word: n for n, word in enumerate(_NUMBERS)} | {"once": 1, "single": 1, "twice": 2, "fifteen": 15}
 _NUMBER_WORDS |= {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "ninety": 90, "hundred": 100}
+_AT_MOST = (
+    r"at most|no (?:more|longer|higher|larger|bigger) than|maximum|\bcap(?:ped)?\b|up to|within|ceiling|"
+    r"or (?:less|fewer|lower|below|shorter)|limited to|only (?:go down|be lowered|shrink|decrease)"
+)
+_AT_LEAST = (
+    r"at least|no (?:less|fewer|lower|shorter) than|minimum|floor|or (?:more|higher|above|newer|later|longer)|"
+    r"only (?:go up|be raised|grow|increase)"
+)
+_UP = r"exceed|above|more than|higher|longer than|larger|beyond|past|over \d|raise|increase|bump"
+_DOWN = r"below|under \d|less than|fewer than|lower|shorter than|reduce|decrease|older than"
 
 
 def clauses(text: str) -> list[str]:
@@ -74,6 +84,20 @@ def numbers(text: str) -> list[tuple[float, str]]:
         value = float(amount.replace(",", "").replace("_", "")) if amount[0].isdigit() else _NUMBER_WORDS.get(amount, 1)
         found.append((value, unit))
     return found
+
+
+def comparison(text: str) -> str:
+    """Whether a text sets a ceiling, a floor or an exact value, as a rule's operator."""
+    text = text.lower()
+    if "exactly" in text:
+        return "=="
+    for op, pattern in (("<=", _AT_MOST), (">=", _AT_LEAST)):
+        if re.search(pattern, text):
+            return op
+    negated = re.search(r"(?:never|not|n't|no|nothing|nobody)\b([^.;]*)", text)
+    rejects = re.search(r"\b(?:reject|refus)", text)
+    up, down = (bool(re.search(pattern, negated[1] if negated else text)) for pattern in (_UP, _DOWN))
+    return "==" if up == down else "<=" if up == bool(negated or rejects) else ">="
 
 
 def _is_past(word: str) -> bool:

@@ -37,13 +37,8 @@ def no_imports(ground: Ground) -> list[Rule]:
         origin = next((s for s in subjects if set(map(str.lower, split_module(s))) <= folders), "")
         if ground.project_wide and not origin:
             continue  # a ban everywhere is a `forbid`
-        here = (
-            origin
-            if ground.project_wide
-            else scope.fixed_part(ground.decision.paths[0])
-            if len(ground.decision.paths) == 1
-            else ""
-        )
+        paths = ground.decision.paths
+        here = origin if ground.project_wide else scope.fixed_part(paths[0]) if len(paths) == 1 else ""
         rules += [Rule("no-import", here, "->", target.strip("/*")) for target in targets if target != origin]
     return rules
 

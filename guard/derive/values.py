@@ -17,16 +17,6 @@ from decisis.guard.rules.rule import Rule
 from decisis.guard.rules.value import named
 from decisis.store.words import split, stems
 
-_AT_MOST = (
-    r"at most|no (?:more|longer|higher|larger|bigger) than|maximum|\bcap(?:ped)?\b|up to|within|ceiling|"
-    r"or (?:less|fewer|lower|below|shorter)|limited to|only (?:go down|be lowered|shrink|decrease)"
-)
-_AT_LEAST = (
-    r"at least|no (?:less|fewer|lower|shorter) than|minimum|floor|or (?:more|higher|above|newer|later|longer)|"
-    r"only (?:go up|be raised|grow|increase)"
-)
-_UP = r"exceed|above|more than|higher|longer than|larger|beyond|past|over \d|raise|increase|bump"
-_DOWN = r"below|under \d|less than|fewer than|lower|shorter than|reduce|decrease|older than"
 _LITERALS = frozenset("true false none null nil".split())
 _LABELS = frozenset("name kind apiversion description title app label labels version".split())
 _SURE = 2.4
@@ -72,33 +62,36 @@ def _scored(ground: Ground) -> list[tuple[float, Source, Assignment, bool]]:
         for item in assignments(source):
             if not _is_setting(item, source) or (item.statement.function and item.statement not in scope):
                 continue
-            spelt, hinted = _is_named(item, ground)
-            roots = stems(item.name) or [plain(item.name)]
-            hits = [weight_of(root, weights) for root in roots]
-            score = (
-                3.0
-                if spelt
-                else 0.8 * max(hits) + 0.8 * sum(hits) / len(hits) + 0.3 * min(2, sum(hits) - max(hits)) + hinted
-            )
-            around = {root for name in [*item.path[:-1], item.statement.owner] for root in stems(name)} - set(roots)
-            score += 0.4 * min(2, sum(weight_of(root, weights) for root in around))
-            if any(_equal(item, amount) for amount in amounts):
-                score += 2.0
-            elif _is_quoted(item, ground):
-                score += 2.5 if len(spelling(item.value)) > 8 and not spelling(item.value).isalpha() else 1.2
-            elif amounts and number(item.value) is not None and comparison(ground.text) != "==":
-                score += 1.3 if max(hits) else 0
-            if source.language.data and len(item.value) == 1 and not spelt:  # `when: manual` speaks through its value
-                score += 1.2 * max(
-                    (weight_of(r, weights) for r in stems(item.value[0]) if r in practices.SAFEGUARDS), default=0
-                )
-            if plain(item.name) in _LABELS and not spelt:
-                score *= 0.5
-            if item.call and not spelt:
-                score -= 0.3
             if not item.call or (amounts and number(item.value) is not None) or source.language.dashed:
+                score, spelt = _score(ground, source, item, weights, amounts)
                 scored.append((score, source, item, spelt))
     return sorted(scored, key=lambda entry: -entry[0])
+
+
+def _score(
+    ground: Ground, source: Source, item: Assignment, weights: dict[str, float], amounts: list[tuple[float, str]]
+) -> tuple[float, bool]:
+    spelt, hinted = _is_named(item, ground)
+    roots = stems(item.name) or [plain(item.name)]
+    hits = [weight_of(root, weights) for root in roots]
+    echo = 0.8 * max(hits) + 0.8 * sum(hits) / len(hits) + 0.3 * min(2, sum(hits) - max(hits))
+    score = 3.0 if spelt else echo + hinted
+    around = {root for name in [*item.path[:-1], item.statement.owner] for root in stems(name)} - set(roots)
+    score += 0.4 * min(2, sum(weight_of(root, weights) for root in around))
+    if any(_equal(item, amount) for amount in amounts):
+        score += 2.0
+    elif _is_quoted(item, ground):
+        score += 2.5 if len(spelling(item.value)) > 8 and not spelling(item.value).isalpha() else 1.2
+    elif amounts and number(item.value) is not None and prose.comparison(ground.text) != "==":
+        score += 1.3 if max(hits) else 0
+    if spelt:
+        return score, True
+    if source.language.data and len(item.value) == 1:  # `when: manual` speaks through its value
+        safeguards = practices.SAFEGUARDS.intersection(stems(item.value[0]))
+        score += 1.2 * max((weight_of(root, weights) for root in safeguards), default=0)
+    if plain(item.name) in _LABELS:
+        score *= 0.5
+    return score - 0.3 * bool(item.call), False
 
 
 def _is_setting(item: Assignment, source: Source) -> bool:
@@ -110,12 +103,10 @@ def _is_setting(item: Assignment, source: Source) -> bool:
     if source.language.dashed or number(value) is not None:
         return True
     names = [token for token in value if is_name(token)]
-    constant = (
-        bool(names)
-        and "(" not in value
-        and (names[-1].isupper() or names[-1].lower() in _LITERALS or names[-1][0].isupper() and len(names) > 1)
-    )
-    return constant or (not names and any(map(is_string, value)))
+    if not names:
+        return any(map(is_string, value))
+    last = names[-1]
+    return "(" not in value and (last.isupper() or last.lower() in _LITERALS or (last[0].isupper() and len(names) > 1))
 
 
 def _is_named(item: Assignment, ground: Ground) -> tuple[bool, float]:
@@ -159,61 +150,45 @@ def _equal(item: Assignment, amount: tuple[float, str]) -> bool:
     return number(item.value) in _scales(item, amount)
 
 
-def comparison(text: str) -> str:
-    text = text.lower()
-    if "exactly" in text:
-        return "=="
-    for op, pattern in (("<=", _AT_MOST), (">=", _AT_LEAST)):
-        if re.search(pattern, text):
-            return op
-    negated = re.search(r"(?:never|not|n't|no|nothing|nobody)\b([^.;]*)", text)
-    rejects = re.search(r"\b(?:reject|refus)", text)
-    up, down = (bool(re.search(pattern, negated[1] if negated else text)) for pattern in (_UP, _DOWN))
-    return "==" if up == down else "<=" if up == bool(negated or rejects) else ">="
-
-
 def _rules(ground: Ground, source: Source, item: Assignment) -> list[Rule]:
     program = next((m.text for m in ground.said if m.text.islower() and m.text in "".join(item.value[1:2])), None)
     if program and item.name in ("ENTRYPOINT", "CMD") and len(program) > 3:
         return [Rule("keep", program, symbol=item.name)]
     if element := _listed(ground, source, item):
         return [Rule("keep", element)]
-    if (
-        item.value[0] == "["
-        and source.language.name != "docker"
-        and not (source.language.data or "only" in ground.text.lower())
-    ):
+    closed = source.language.name == "docker" or source.language.data or "only" in ground.text.lower()
+    if item.value[0] == "[" and not closed:
         return [Rule("keep", item.name)]  # a list may grow
     if re.search(r"(?i)\b(?:ha(?:ve|s)|sets?|needs?|gets?|pass(?:es)?) an? ", ground.text) and _is_free(ground, item):
         return [Rule("keep", item.name)]
     name, symbol = _address(source, item)
     function = item.statement.function
-    if (
-        function
-        and function.name.isidentifier()
-        and not re.search(r"(?i)\b(?:all|every|always|never|any|no)", ground.text)
-    ):
+    sweeping = re.search(r"(?i)\b(?:all|every|always|never|any|no)", ground.text)
+    if function and function.name.isidentifier() and not sweeping:
         symbol = function.name  # an argument of one call says nothing of the file's other calls
-    current, target = number(item.value), spelled(item.value)
-    own = [c for c in re.split(r"[;,]| and ", ground.text) if any(_equal(item, n) for n in prose.numbers(c))]
-    op = comparison(own[0]) if own else "=="
-    op = comparison(ground.text) if op == "==" and len(prose.numbers(ground.text)) < 2 else op
-    if current is None:
-        op = op if any(map(str.isdigit, target)) else "=="
-        target = (
-            target if op == "==" else min(target.split(), key=digits) if op == ">=" else max(target.split(), key=digits)
-        )
-    elif op != "==" and not own:
-        readings = [bound for amount in prose.numbers(ground.text) for bound in _scales(item, amount)]
-        # The code may not keep to the decision yet.
-        bounds = [bound for bound in readings if (current <= bound) == (op == "<=")] or readings[:1]
-        if bounds:
-            target = f"{min(bounds, key=lambda bound: abs(bound - current)):.12g}"
-    rules = [Rule("value", name, op, target, symbol=symbol)]
+    rules = [Rule("value", name, *_bound(ground, item), symbol=symbol)]
     read = sum(item.name in s.tokens and not s.logs for s in source.statements) > 1
     if read and not source.language.data and not item.statement.function and len(item.path) == 1 and not item.call:
         rules.append(Rule("keep", item.name))  # a constant that nothing reads limits nothing
     return rules
+
+
+def _bound(ground: Ground, item: Assignment) -> tuple[str, str]:
+    """The operator and the target of a setting's rule."""
+    current, target, amounts = number(item.value), spelled(item.value), prose.numbers(ground.text)
+    own = [c for c in re.split(r"[;,]| and ", ground.text) if any(_equal(item, n) for n in prose.numbers(c))]
+    op = prose.comparison(own[0]) if own else "=="
+    op = prose.comparison(ground.text) if op == "==" and len(amounts) < 2 else op
+    if current is None:
+        if op == "==" or not any(map(str.isdigit, target)):
+            return "==", target
+        return op, min(target.split(), key=digits) if op == ">=" else max(target.split(), key=digits)
+    if op != "==" and not own:
+        readings = [bound for amount in amounts for bound in _scales(item, amount)]
+        # The code may not keep to the decision yet.
+        if bounds := [bound for bound in readings if (current <= bound) == (op == "<=")] or readings[:1]:
+            target = f"{min(bounds, key=lambda bound: abs(bound - current)):.12g}"
+    return op, target
 
 
 def _is_free(ground: Ground, item: Assignment) -> bool:
@@ -223,22 +198,15 @@ def _is_free(ground: Ground, item: Assignment) -> bool:
 
 def _listed(ground: Ground, source: Source, item: Assignment) -> str | None:
     """One entry of a list that may grow, such as a hook or a middleware, is kept rather than fixed."""
-    if (
-        any(m.text.lower() in ("only", "exactly") for m in ground.said)
-        or " only" in ground.text
-        or source.language.name == "docker"
-    ):
+    closed = " only" in ground.text or any(m.text.lower() in ("only", "exactly") for m in ground.said)
+    if closed or source.language.name == "docker":
         return None
     peers = [other for other in assignments(source) if other.name == item.name and other.value != item.value]
     is_list = item.value[0] == "[" or (item.statement.children and len(item.value) > 1)
     said = {m.text.lower() for m in ground.said if m.stance == "wanted"}
     entries = [unquoted(token) for token in item.value if unquoted(token).lower() in said and not token[0].isdigit()]
-    return (
-        entries[0]
-        if entries
-        and (is_list or (peers and source.language.data and "-" in (item.statement.parent or item.statement).tokens))
-        else None
-    )
+    is_entry = peers and source.language.data and "-" in (item.statement.parent or item.statement).tokens
+    return entries[0] if entries and (is_list or is_entry) else None
 
 
 def _address(source: Source, item: Assignment) -> tuple[str, str]:
@@ -246,12 +214,8 @@ def _address(source: Source, item: Assignment) -> tuple[str, str]:
     others = [
         other
         for other in assignments(source)
-        if spelling(other.value) != spelling(item.value) or other.path != item.path
-    ]
-    others = [
-        other
-        for other in others
-        if _is_setting(other, source) and (source.language.data or spelling(other.value) != spelling(item.value))
+        if spelling(other.value) != spelling(item.value) or (source.language.data and other.path != item.path)
+        if _is_setting(other, source)
     ]
     pairs = [f"{outer}.{item.name}" for outer in reversed(item.path[:-1])]
     for name in [item.name, *pairs, *(".".join(item.path[-size:]) for size in range(3, len(item.path) + 1))]:

@@ -77,6 +77,11 @@ def test_each_kind(text, rule):
     assert rule in derive(text)
 
 
+def test_the_last_word_of_a_file_without_a_final_newline_counts():
+    code = '"""Signing in."""\nfrom vault import load_pepper'
+    assert derive("Always use `load_pepper`.", {"a.py": code}) == ["keep load_pepper"]
+
+
 def test_a_choice_turns_its_rivals_down():
     assert any("aiohttp" in rule for rule in derive("All HTTP goes through httpx.", wide=True))
 
