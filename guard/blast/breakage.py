@@ -11,7 +11,7 @@ from decisis.guard.edit import Edit
 from decisis.store.files import stamp
 from decisis.store.graph.facts import SUPER, Facts, Import, Symbol, Use, read_facts, stored_facts
 from decisis.store.graph.link import UNKNOWN, Link, Linker
-from decisis.store.graph.place import language
+from decisis.store.graph.place import declared_name, language
 from decisis.store.graph.view import Place, View, file_facts, join
 from decisis.store.project import Store
 
@@ -111,7 +111,7 @@ def _in_file(edit: Edit, names: set[str], user: str, earlier: Linker, later: Lin
             continue
         key, fault = _judge(edit.path, keys, user, site, old, earlier, later)
         if fault is not None:
-            name = key.removeprefix("export ").partition("@")[0]
+            name = declared_name(key)
             name = old.place.name if name.endswith("*") else name
             symbol = earlier.symbol(Place(edit.path, name))
             found.setdefault(name, Breakage(edit, name, symbol.start if symbol else 0, user, site.line, fault))

@@ -1,6 +1,7 @@
 """Whether a call that fitted one signature fits another."""
 
 from decisis.store.graph.facts import Call, Steps, Symbol
+from decisis.store.words import counted
 
 
 def newly_wrong(call: Call, old: Symbol, new: Symbol, *, bound: bool, script: bool) -> str:
@@ -16,18 +17,16 @@ def newly_wrong(call: Call, old: Symbol, new: Symbol, *, bound: bool, script: bo
     if all(faults):
         return faults[0]
     if call.takes == old.gives != new.gives and not (script and old.gives):
-        return (
-            f"expects {call.takes} result(s)"
-            if call.takes.isdigit()
-            else f"{'awaits' if old.gives else 'does not await'} it"
-        )
+        if call.takes.isdigit():
+            return f"expects {call.takes} result(s)"
+        return "awaits it" if old.gives else "does not await it"
     return ""
 
 
 def _misfit(call: Call, params: Steps) -> str:
     by_position = _positional(params)
     if call.positional > len(by_position) and "*" not in params:
-        return f"passes {call.positional} argument{'s' * (call.positional > 1)} by position"
+        return f"passes {counted(call.positional, 'argument')} by position"
     filled = by_position[: max(call.positional, 0)]
     for keyword in call.keywords:
         target = next((p for p in params if _name(p) == keyword and not p.startswith("/")), None)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from decisis.store.graph.place import declared_name
+
 _LONGEST = 200  # lines of one signature
 _BREAKS = str.maketrans("(<[{:=;\t\r", " " * 9)
 _MODIFIERS = {"export", "default", "async", "pub", "abstract", "unsafe", "declare"}
@@ -24,7 +26,7 @@ def altered(declared: list[tuple[str, str, str]], before: str, after: str, *, gu
     known: dict[tuple[str, str], bool] = {}  # many methods share a head
     found = set()
     for name, kind, head in [*declared, *(_apparent(old) if guess else ())]:
-        word = name.removeprefix("export ").partition("@")[0].rpartition(".")[2]
+        word = declared_name(name).rpartition(".")[2]
         if head not in old and word not in old:
             continue
         if (kind, head) not in known and (was := _declarations(old, kind, head)):

@@ -4,6 +4,7 @@ from decisis.guard.blast.breakage import Breakage
 from decisis.guard.edit import Edit
 from decisis.guard.finding import Breach, Finding
 from decisis.store.session import Session
+from decisis.store.words import counted
 
 _LISTED = 10
 
@@ -45,7 +46,7 @@ def _finding(group: list[Breakage], *, stops: bool) -> Finding:
     places = [f"{b.user}:{b.line}{f' ({b.fault})' if b.fault else ''}" for b in group[:_LISTED]]
     if len(group) > _LISTED:
         places.append(f"and {len(group) - _LISTED} more, which get_impact or `decisis graph impact` lists")
-    why = f"{what}, which breaks {len(group)} file{'s' * (len(group) > 1)}: {', '.join(places)}"
+    why = f"{what}, which breaks {counted(len(group), 'file')}: {', '.join(places)}"
     breach = Breach(line, symbol, why, removed=True)
     finding = Finding("blast", _source(group[0]), f"keep {symbol or edit.path} working", edit.path, breach)
     finding.mode = None if stops else "warn"

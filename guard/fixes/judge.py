@@ -22,9 +22,6 @@ class UndoneFix:
         self.code = code
         self.what = what
 
-    def __repr__(self) -> str:
-        return f"UndoneFix({self.commit!r}, {self.subject!r}, {self.line}, {self.code!r}, {self.what!r})"
-
 
 def undone_fixes(store: Store, edit: Edit) -> list[UndoneFix]:
     """One entry for each fix undone, newest first. Raises `Invalid` where the cache is damaged."""

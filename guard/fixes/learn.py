@@ -18,6 +18,7 @@ from decisis.guard.fixes.hunks import read_fix, still_binding
 from decisis.guard.fixes.messages import is_fix, reverted_by, subject_of
 from decisis.store.errors import Invalid
 from decisis.store.fixes import SECTIONS, read_cache, write_cache
+from decisis.store.git import git_prefix
 from decisis.store.project import MEMORY, Store
 from decisis.store.redact import redact
 
@@ -40,7 +41,7 @@ def learn_fixes(store: Store, progress: Callable[[int], None] | None = None, *, 
     cached = read_cache(store)
     known = cached or {section: {} for section in SECTIONS}
     cache: dict[str, dict[str, Any]] = {section: {} for section in SECTIONS}
-    folder = store.root[len(store.checkout or store.root) + 1 :].replace("\\", "/")
+    folder = git_prefix(store).rstrip("/")
     try:
         if tip := _tip(store, revision):
             repository, commit = tip

@@ -7,11 +7,8 @@ from decisis.guard.fixes.code import CONTEXT, DISTINCTIVE, Code, split_words, wo
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from decisis.guard.fixes.code import Print
-
-    Hunk = dict[str, Any]
+    from decisis.guard.fixes.hunks import Hunk
 
 # Where this share of the deleted words is written elsewhere in the same edit, the code was moved and reworked.
 _CARRIED_OVER = 0.6

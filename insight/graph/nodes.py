@@ -3,6 +3,7 @@
 from decisis.guard.code.languages import is_test
 from decisis.insight.graph.subject import Answer, Subject
 from decisis.store.events import Events
+from decisis.store.graph.facts import Symbol
 from decisis.store.graph.place import language
 
 _WIDELY_USED = 5
@@ -13,9 +14,7 @@ def node(subject: Subject, *, full: bool = False) -> Answer:
         return {**absent, **dict.fromkeys(("rules_count", "dependencies_count", "key_functions_count"))}
     path, graph = subject.path, subject.graph
     decisions, imports, dependents = subject.decisions(), graph.imports(path), graph.dependents(path)
-    key = [
-        symbol.name for symbol in subject.facts().symbols.values() if _is_key(symbol.name, symbol.kind, symbol.public)
-    ]
+    key = [symbol.name for symbol in subject.facts().symbols.values() if _is_key(symbol)]
     answer = {
         "found": True,
         "file_path": path,
@@ -96,5 +95,5 @@ def _guards(subject: Subject, path: str) -> Answer:
     return {kind: names for kind, names in guards.items() if names}
 
 
-def _is_key(name: str, kind: str, public: bool) -> bool:
-    return public and "." not in name and kind not in ("constant", "variable")
+def _is_key(symbol: Symbol) -> bool:
+    return symbol.public and "." not in symbol.name and symbol.kind not in ("constant", "variable")

@@ -20,6 +20,7 @@ from decisis.store.words import split, stems
 
 _RECENT_DAYS = 30
 _MOST_COMMITS = 2000
+_LOG = f"log --no-merges --no-renames --name-only --relative -z --format=%x01 -{_MOST_COMMITS}".split()
 _SWEEPING = 50  # files in one commit: an import or a reformat, which says nothing of any one of them
 _MOST_MEMBERS = 200
 # A task type, and the words in a path that suggest it.
@@ -97,17 +98,7 @@ def activity(store: Store, days: int | None) -> Counter[str]:
     with Events(store) as events:
         counted = events.db.execute(f"SELECT path, count(*) FROM events {clause} GROUP BY path", values)
         changes: Counter[str] = Counter(dict(counted))
-    words = [
-        "log",
-        "--no-merges",
-        "--no-renames",
-        "--name-only",
-        "--relative",
-        "-z",
-        "--format=%x01",
-        f"-{_MOST_COMMITS}",
-    ]
-    log = git(store, *words, *([f"--since={since}"] if since else []), "--", ".") or ""
+    log = git(store, *_LOG, *([f"--since={since}"] if since else []), "--", ".") or ""
     commits = ([name.strip("\n") for name in commit.split("\0")] for commit in log.split("\x01"))
     committed = Counter(name for names in commits if len(names) <= _SWEEPING for name in names if name)
     return changes | committed

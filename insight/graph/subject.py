@@ -90,8 +90,11 @@ class Subject:
         name, symbols = name.strip().replace("::", ".").removesuffix("()"), self.facts().symbols
         return [symbols[name]] if name in symbols else [s for s in symbols.values() if s.name.endswith(f".{name}")]
 
+    def outline(self) -> list[Symbol]:
+        return [symbol for symbol in self.facts().symbols.values() if symbol.kind != "field"]
+
     def no_symbol(self, name: str) -> Answer:
-        names = [symbol.name for symbol in self.facts().symbols.values() if symbol.kind != "field"]
+        names = [symbol.name for symbol in self.outline()]
         hint = f"{self.path} declares no {shorten(name, 80)!r}; name one of available_symbols."
         return {"found": False, "file_path": self.path, "available_symbols": names[:50], "hint": hint, **self.warning()}
 

@@ -21,7 +21,7 @@ def signatures(subject: Subject, *, full: bool = False) -> Answer:
         symbol for symbol in subject.facts().symbols.values() if full or (symbol.public and symbol.kind != "field")
     ]
     if not symbols:  # a script or a test exports nothing, and still has an outline
-        symbols = _listed(subject)
+        symbols = subject.outline()
     rows = [
         {**_naming(s), "signature_line": _signature(s), "start_line": s.start, "end_line": s.end}
         | ({"docstring": shorten(redact(s.doc.partition("\n\n")[0]), 160)} if s.doc else {})
@@ -43,7 +43,7 @@ def code(subject: Subject, name: str = "") -> Answer:
     """Without a name, the module's constants and variables."""
     if absent := subject.absent():
         return absent
-    found = subject.symbols(name) if name else [s for s in _listed(subject) if s.kind in ("constant", "variable")]
+    found = subject.symbols(name) if name else [s for s in subject.outline() if s.kind in ("constant", "variable")]
     if name and not found:
         return subject.no_symbol(name)
     lines = (source_text(subject.store, subject.path) or "").split("\n")
@@ -79,7 +79,7 @@ def query(subject: Subject, name: str, kind: str, limit: int = 50) -> Answer:
         return asked | subject.no_symbol(name)
     extra: Answer = {}
     if kind == "symbols":
-        rows = [_row(subject, subject.path, symbol.name) for symbol in _listed(subject)]
+        rows = [_row(subject, subject.path, symbol.name) for symbol in subject.outline()]
     elif kind in ("callers", "callees"):
         uses = _callers(subject, symbols) if kind == "callers" else _callees(subject, symbols if name else None)
         rows = [_row(subject, *end) | {"line": line} for end, line in list(uses.items())[:limit]]
@@ -132,10 +132,6 @@ def _tests(subject: Subject, symbols: list[Symbol], named: bool) -> list[str]:
 
 def _within(use: Use, path: str, symbol: Symbol) -> bool:
     return use.path == path and f"{use.caller}.".startswith(f"{symbol.name}.")
-
-
-def _listed(subject: Subject) -> list[Symbol]:
-    return [symbol for symbol in subject.facts().symbols.values() if symbol.kind != "field"]
 
 
 def _row(subject: Subject, path: str, name: str) -> Answer:

@@ -213,7 +213,11 @@ from decisis.guard.fixes.judge import undone_fixes
 from decisis.store.project import Store
 print(undone_fixes(Store("."), Edit("other.py", "a", "b")), *(name for name in sys.modules if ".guard." in name))
 """
-    files = {path: path.stat().st_mtime_ns for path in shop.repo.root.rglob("*")}
+
+    def files():
+        return {path: path.is_file() and path.read_bytes() for path in shop.repo.root.rglob("*")}
+
+    before = files()
     done = subprocess.run([sys.executable, "-c", script], cwd=shop.repo.root, capture_output=True, text=True)
     assert set(done.stdout.split()) == {"[]", "decisis.guard.edit", "decisis.guard.fixes", "decisis.guard.fixes.judge"}
-    assert files == {path: path.stat().st_mtime_ns for path in shop.repo.root.rglob("*")}
+    assert files() == before
