@@ -81,7 +81,7 @@ class Checker:
 
     def _may_hold(self, name: str, rule: Rule) -> bool:
         """Parsing is the cost, so a file must first have the rule's word, and not only inside a longer one."""
-        text = self.project.folded(name) if len(self.project.read(name)) <= MAX_FILE_CHARACTERS else ""
+        text = self.project.source(name).plain if len(self.project.read(name)) <= MAX_FILE_CHARACTERS else ""
         if rule.kind not in ("forbid", "dependency", "no-import") or rule.subject in PATTERNS:
             return bool(text)
         words = map(anchor, [rule.target] if rule.kind == "no-import" else rule.terms)

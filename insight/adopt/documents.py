@@ -43,13 +43,6 @@ class Documents:
         return self._parsed[name]
 
 
-def dig(data: object, *keys: str) -> Any:
-    """None where a key is missing, or where a table was expected and something else was written."""
-    for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data
-
-
 def entries(data: object) -> list[Any]:
     """A list's items, a table's keys, or a lone value. XML makes no difference between one item and a list."""
     return list(data) if isinstance(data, list | dict) else [] if data is None else [data]
@@ -65,8 +58,8 @@ def _parse(name: str, text: str) -> Data:
     kind = next(known, "") if text.strip() else ""
     if kind == "toml":
         return tomllib.loads(text)
-    if kind == "json" or not kind:
-        return table(jsonc.loads(text)) if kind else {}
+    if kind == "json":
+        return table(jsonc.loads(text))
     if kind == "yaml":
         reader = YAML(typ="safe", pure=True)
         reader.allow_duplicate_keys = True
@@ -77,7 +70,7 @@ def _parse(name: str, text: str) -> Data:
         sections = configparser.ConfigParser(interpolation=None, strict=False, allow_no_value=True)
         sections.read_string(text)
         return {title: dict(section) for title, section in sections.items()}
-    return table(_element(ElementTree.fromstring(text.lstrip())))
+    return table(_element(ElementTree.fromstring(text.lstrip()))) if kind == "xml" else {}
 
 
 def _element(element: ElementTree.Element) -> Data | str:

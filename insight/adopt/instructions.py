@@ -102,36 +102,46 @@ def _statements(block: Block) -> Iterator[tuple[int, int, str]]:
 
 def _proposal(project: Project, said: str, lead: str, paths: list[str]) -> Proposal | None:
     prose = re.sub(r"\[([^\]]+)\]\([^)]*\)", r"\1", re.sub(r"(?<![/`*])\*\*(?![/`*])|\*\*(?=`)|(?<=`)\*\*", "", said))
-    parts = sentences(re.sub(r"^(?:\[[ xX]\] )?[^\w`\"']*", "", prose))
-    if lead and not _FIRM.search(parts[0]):
-        parts[0] = f"{lead}{' use' * parts[0].startswith('`')} {parts[0][:1].lower()}{parts[0][1:]}"
-    bare = [re.sub(r"^(?:IMPORTANT|CRITICAL|NOTE|WARNING|Important|Note|Rule)\W+", "", part) for part in parts]
-    unlabelled = [re.sub(r"^[\w /-]{1,30}: ", "", part) for part in bare]
-    firm = [i for i, part in enumerate(bare) if _FIRM.search(part) or _FIRM.search(unlabelled[i])]
-    at = next(iter(firm or [i for i, part in enumerate(unlabelled[:1]) if _MILD.match(part)]), None)
-    if at is None or _OURS.search(prose):
+    parts = _sentences(prose, lead)
+    unlabelled = [re.sub(r"^[\w /-]{1,30}: ", "", part) for part in parts]
+    firm = [i for i, part in enumerate(parts) if _FIRM.search(part) or _FIRM.search(unlabelled[i])]
+    if not (firm or _MILD.match(unlabelled[0])) or _OURS.search(prose):
         return None
-    # "Do not edit it" needs the sentence before it, as "Use X instead" is needed after.
-    first = at - 1 if at and re.search(r"(?i)\b(?:it|them|this|these|they|those|one)\b", bare[at]) else at
-    last = (
-        at + 2
-        if re.search(r"(?i)^(?:use|never|do not|don.t)\b|\binstead\b", "".join(bare[at + 1 : at + 2]))
-        else at + 1
-    )
-    text = " ".join(bare[first:last])
+    first, last = _around(parts, firm[0] if firm else 0)
+    text = " ".join(parts[first:last])
     if text.endswith((":", "?")) or not (2 < len(text.split()) < 60):
         return None
     concrete = bool(re.search(r"`|\w[./_]\w|[a-z][A-Z]|\d|\(\)", text))
+    manners = bool(_MANNERS.search(re.sub(r"`[^`]*`", "", text)) or re.search(r"`(?:gh|git) ", text))
     score = 0.46 + 0.14 * bool(firm) + 0.08 * concrete + 0.04 * gives_reason(prose)
-    score -= 0.2 * bool(_MANNERS.search(re.sub(r"`[^`]*`", "", text)) or re.search(r"`(?:gh|git) ", text)) + 0.08 * (
-        len(text) > 200
-    )
-    why = shorten(" ".join(bare[last:]), 300) or "The project already tells its agents so."
-    named = [path for path in re.findall(r"\b(?:in|under|inside) `([\w./-]+)`", text) if _exists(project, path)]
-    elsewhere = re.search(r"(?i)\b(?:only|except|outside|use|put|go|goes|live|lives)\b[^.;]* (?:in|under) `", text)
-    where = [scope.tidy(path, project.store.root) for path in named] if named and not elsewhere else paths
+    score -= 0.2 * manners + 0.08 * (len(text) > 200)
+    why = shorten(" ".join(parts[last:]), 300) or "The project already tells its agents so."
+    where = _named_paths(project, text) or paths
     text = text[0].upper() + text[1:].removesuffix(".")
     return Proposal(identity("instruction", text), "instruction", text, why, [], score, where)
+
+
+def _sentences(prose: str, lead: str) -> list[str]:
+    """Without a check box or "IMPORTANT", and with the lead that a list gives its items."""
+    parts = sentences(re.sub(r"^(?:\[[ xX]\] )?[^\w`\"']*", "", prose))
+    if lead and not _FIRM.search(parts[0]):
+        parts[0] = f"{lead}{' use' * parts[0].startswith('`')} {parts[0][:1].lower()}{parts[0][1:]}"
+    return [re.sub(r"^(?:IMPORTANT|CRITICAL|NOTE|WARNING|Important|Note|Rule)\W+", "", part) for part in parts]
+
+
+def _around(parts: list[str], at: int) -> tuple[int, int]:
+    """The slice that makes sense alone: "Do not edit it" needs the sentence before, and "Use X instead" belongs too."""
+    refers = at and re.search(r"(?i)\b(?:it|them|this|these|they|those|one)\b", parts[at])
+    goes_on = re.search(r"(?i)^(?:use|never|do not|don.t)\b|\binstead\b", "".join(parts[at + 1 : at + 2]))
+    return at - bool(refers), at + 1 + bool(goes_on)
+
+
+def _named_paths(project: Project, text: str) -> list[str]:
+    """Where an instruction applies. In "put X in `lib`" it applies everywhere else."""
+    if re.search(r"(?i)\b(?:only|except|outside|use|put|go|goes|live|lives)\b[^.;]* (?:in|under) `", text):
+        return []
+    named = re.findall(r"\b(?:in|under|inside) `([\w./-]+)`", text)
+    return [scope.tidy(path, project.store.root) for path in named if _exists(project, path)]
 
 
 def _exists(project: Project, path: str) -> bool:
@@ -149,7 +159,7 @@ def _rules(project: Project, proposal: Proposal) -> list[str]:
         (name for name in governed[:3000] if len(project.read(name)) < 8000), key=lambda n: len(project.read(n))
     )
     kinds = {language_of(name).name: name for name in reversed(small) if not language_of(name).data}
-    having = [next((name for name in small if word in project.folded(name)), "") for word in words[:3]]
+    having = [next((name for name in small if word in project.source(name).plain), "") for word in words[:3]]
     files = {name: project.read(name) for name in [*having, *kinds.values()] if name}
     rules = map(parse_rule, derive_from(decision, files, governed))
     return [str(rule) for rule in rules if _is_plain(rule, proposal.text)][:5]

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from decisis.guard.code.lexer import blank_comments
 from decisis.guard.rules.rule import Rule
-from decisis.insight.adopt.documents import Data, Documents, dig, entries, table
+from decisis.insight.adopt.documents import Data, Documents, entries, table
 from decisis.insight.adopt.project import Project, base_of, folder_of, identity
+from decisis.store.nested import dig
 from decisis.store.proposals import Proposal
 from decisis.store.words import shorten
 
@@ -123,7 +124,7 @@ def _contracts(contracts: list[object]) -> Iterator[Ban]:
 
 
 def _eslint(data: Data, text: str) -> Iterator[Ban]:
-    """A configuration is often a program, so the rules are read off its text. One that is off anywhere is left out."""
+    """A configuration is often a program, so the rules are read off its text. Each one's first setting counts."""
     if "name" in data and "eslintConfig" not in data:
         return
     text = blank_comments("x.js", text)

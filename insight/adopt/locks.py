@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from decisis.insight.adopt.documents import Documents, dig
+from decisis.insight.adopt.documents import Documents
 from decisis.insight.adopt.project import Project, base_of, folder_of, identity, listing
+from decisis.store.nested import dig
 from decisis.store.proposals import Evidence, Proposal
 
 # By manifest: each package manager that could serve it, with its lock files.

@@ -11,8 +11,9 @@ from packaging.requirements import InvalidRequirement
 from packaging.requirements import Requirement as PythonRequirement
 
 from decisis.guard.code.manifests import Requirement, is_manifest, requirements
-from decisis.insight.adopt.documents import Data, Documents, dig, entries
+from decisis.insight.adopt.documents import Data, Documents, entries
 from decisis.insight.adopt.project import MAX_FILE_CHARACTERS, Project, base_of
+from decisis.store.nested import dig
 
 MAX_MANIFESTS = 500
 _ECOSYSTEMS = {
@@ -115,4 +116,4 @@ def _is_transitive(lines: list[str], number: int) -> bool:
     """pip-compile says under each package what brought it in; the project's own come from `-r` or a manifest."""
     rest = "\n".join(lines[number - 1 : number + 80])
     via = re.match(r"[^\n#]*(?:\n\s+--hash[^\n]*)*\s+# via((?:[^\n]|\n\s+#)*)", rest)
-    return bool(via) and not re.search(r"-r |\.toml|setup\.", via[1] if via else "")
+    return via is not None and not re.search(r"-r |\.toml|setup\.", via[1])

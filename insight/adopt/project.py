@@ -39,7 +39,6 @@ class Project:
         self.problems: list[str] = []  # files that could not be read, and limits that were reached
         self._tree = WorkTree(store)
         self._texts: dict[str, str] = {}
-        self._folded: dict[str, str] = {}
         self._sources: dict[str, Source] = {}
 
     @cached_property
@@ -81,12 +80,6 @@ class Project:
         if name not in self._texts:
             self._texts[name] = self._tree.read(name) or ""
         return self._texts[name]
-
-    def folded(self, name: str) -> str:
-        """The text as a rule's words are compared with it."""
-        if name not in self._folded:
-            self._folded[name] = self.read(name).lower().replace("_", "").replace("-", "")
-        return self._folded[name]
 
     def source(self, name: str) -> Source:
         if name not in self._sources:

@@ -19,9 +19,8 @@ def fresh(found: list[Proposal], answered: set[str], memory: Memory) -> list[Pro
     """One proposal for each matter, with the evidence of its twins. An answer to any of them settles them all."""
     kept: list[tuple[Proposal, Claim]] = []
     worthy = [each for each in found if each.score >= WORTH_PROPOSING or each.id in answered]
-    for proposal in sorted(worthy, key=lambda each: (each.id not in answered, -each.score))[
-        : MAX_CANDIDATES + len(answered)
-    ]:
+    worthy.sort(key=lambda each: (each.id not in answered, -each.score))
+    for proposal in worthy[: MAX_CANDIDATES + len(answered)]:
         claim = claim_of(proposal)
         twin = next((other for other, known in kept if _are_twins(proposal, claim, other, known)), None)
         if twin is None:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from decisis.insight.adopt.documents import Documents, dig
+from decisis.insight.adopt.documents import Documents
 from decisis.insight.adopt.project import Project, base_of, folder_of, identity
+from decisis.store.nested import dig
 from decisis.store.proposals import Proposal
 
 # By manifest: the language, and the keys that lead to its version.

@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from decisis.insight.adopt.documents import Documents, dig
+from decisis.insight.adopt.documents import Documents
 from decisis.insight.adopt.project import Project, base_of, identity
+from decisis.store.nested import dig
 from decisis.store.proposals import Proposal
 
 
