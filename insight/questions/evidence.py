@@ -63,7 +63,7 @@ def has_tests(store: Store) -> bool:
     for number, folder in enumerate(folders):
         if number == _MOST_FOLDERS:
             break
-        for entry in os.scandir(folder) if os.access(folder, os.R_OK) else ():
+        for entry in list(os.scandir(folder)) if os.access(folder, os.R_OK) else ():
             named = is_test(entry.name) or entry.name.partition(".")[0] in _TEST_SCRIPTS
             if entry.name in _TEST_SETTINGS or (named and not is_doc(entry.name)):
                 return True

@@ -154,7 +154,7 @@ class _Walk:
                 if taken := _carry(wanted, source, change, wanted.keys()):
                     strand = _Strand(self.past.lines(donor, "before") or (), taken, donor["data"]["before"])
                     _note_place(taken, strand.lines, donor)
-                    _Walk(self.past, old_path(donor), donor, self.moves + 1).follow([strand])
+                    _Walk(self.past, old_path(donor), donor, self.moves + 1, self._names).follow([strand])
         if wanted and not before and change["agent"] == "unknown" and not self.past.donors(change):
             self._under_earlier_name(after, wanted)
         _credit(wanted, change)

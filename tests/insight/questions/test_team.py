@@ -117,3 +117,15 @@ def test_trace_goes_from_our_form_of_a_line_to_a_teammates(ann, bob):
     ours = bob.swap("Keep two places", "round(owed)", "round(owed, 2)")
     cone = trace(bob.store, "cart.py", bob.line("round(owed")).cone
     assert [link.event_id for link in cone] == [ours["id"], ours["cause"], theirs["id"], theirs["cause"]]
+
+
+def test_a_file_that_two_teammates_renamed_in_turn_keeps_its_writer(remote, ann, bob):
+    ann.ask("Add tax", {"cart.py": CART + TAX})
+    ann.publish()
+    for clone, old, new in ((bob, "cart.py", "basket.py"), (remote.clone("cy"), "basket.py", "order.py")):
+        clone.update()
+        clone.ask("Rename", {new: CART + TAX, old: None})
+        clone.publish()
+    ann.update()
+    answer = ann.why("owed = ", "order.py")
+    assert (answer.prompt, [later.path for later in answer.reshaped_by]) == ("Add tax", ["basket.py", "order.py"])
