@@ -18,12 +18,14 @@ from decisis.store.files import MAX_FILE_BYTES
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Protocol
+    from typing import Protocol, TypeVar
 
     from decisis.guard.code.source import Source
     from decisis.guard.edit import Edit
     from decisis.store.decision import Decision
     from decisis.store.project import Store
+
+    T = TypeVar("T")
 
     class Kind(Protocol):
         def check(self, rule: Rule, before: Source, after: Source) -> list[Breach]: ...
@@ -134,35 +136,35 @@ def _reaching(
 
 def _in_turns(rules: list[Rule], before: Source, after: Source, clock: Clock) -> dict[Rule, list[Breach] | Exception]:
     """Each rule gets an even share of the time, and those that overrun it share what the others left."""
-
-    from decisis.guard.code.terms import anchor
-
-    def attempt(seconds: float, work: Callable[[], list[Breach]]) -> list[Breach] | Exception:
-        try:
-            return within(min(seconds, clock.left), work)
-        except Exception as error:  # noqa: BLE001 - one rule's failure must not turn off the others
-            return error
-
-    def read_both() -> list[Breach]:
-        if any(
-            anchor(term) in side.plain for rule in rules for term in _terms(rule) if term for side in (before, after)
-        ):
-            before.read()
-            after.read()
-        return []
-
-    if len(before.text) + len(after.text) > _LONG_FILE_CHARACTERS:
-        attempt(clock.left * 0.9, read_both)  # so that the first rule does not pay for all
+    unread = [side for side in (after, before) if len(side.text) > _LONG_FILE_CHARACTERS]
     # The kinds take turns too, since what slows one rule tends to slow all of its kind.
     kinds = [[rule for rule in rules if rule.kind == kind] for kind in EXAMPLES]
     waiting = [rule for turn in zip_longest(*kinds) for rule in turn if rule]
+    if before in unread:
+        waiting.sort(key=lambda rule: _mentions(before, rule))  # first those that need only one side read
     outcomes: dict[Rule, list[Breach] | Exception] = {}
     for _ in range(2):
         for place, rule in enumerate(waiting):
-            share = max(clock.left / (len(waiting) - place), _SHORTEST_TURN)
-            outcomes[rule] = attempt(share, partial(kind_module(rule).check, rule, before, after))
+            for side in [side for side in unread if _mentions(side, rule)]:
+                unread.remove(side)
+                _attempt(clock.left * 0.9, side.read)  # for all the rules, so not out of this one's share
+            share = min(clock.left, max(clock.left / (len(waiting) - place), _SHORTEST_TURN))
+            outcomes[rule] = _attempt(share, partial(kind_module(rule).check, rule, before, after))
         waiting = [rule for rule in waiting if isinstance(outcomes[rule], TooSlow)]
     return outcomes
+
+
+def _attempt(seconds: float, work: Callable[[], T]) -> T | Exception:
+    try:
+        return within(seconds, work)
+    except Exception as error:  # noqa: BLE001 - one rule's failure must not turn off the others
+        return error
+
+
+def _mentions(source: Source, rule: Rule) -> bool:
+    from decisis.guard.code.terms import anchor
+
+    return any(anchor(term) in source.plain for term in _terms(rule) if term)
 
 
 def narrowed(rule: Rule, decision: Decision) -> Rule:

@@ -49,7 +49,7 @@ def _present(rule: Rule, source: Source) -> list[Rule]:
 
 
 def _check(rule: Rule, before: Source, after: Source) -> list[Breach]:
-    old, new = _uses(rule, before), _uses(rule, after)
+    old, new = _uses(rule, before) if _present(rule, before) else [], _uses(rule, after)
     shapes: dict[tuple[str, ...], int] = {}
     statements = dict.fromkeys(use.statement for use in old + new)
     shape = {statement: shapes.setdefault(tuple(statement.tokens), len(shapes)) for statement in statements}
@@ -60,9 +60,8 @@ def _check(rule: Rule, before: Source, after: Source) -> list[Breach]:
         if known[shape[use.statement]] < 0:
             fresh.append(use)
     # Rewording a line that already had a use is not a new one, unless the use has reached another function.
-    had, remain = {use.statement.owner for use in old}, {s.owner for s in before.statements if s.is_function}
-    if len(new) <= len(old):
-        reached = remain - had
+    if fresh and len(new) <= len(old):
+        reached = {s.owner for s in before.statements if s.is_function} - {use.statement.owner for use in old}
         fresh = [use for use in fresh if use.statement.owner in reached]
     if fresh:
         use = next((use for use in fresh if use.statement not in after.import_statements), fresh[0])

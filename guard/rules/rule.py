@@ -109,6 +109,18 @@ class Rule:
 
 
 def parse_rule(text: str) -> Rule:
+    """A rule is stored as it is printed, so one that would then mean something else is refused."""
+    rule = _parse(text)
+    if (printed := str(rule)) != text and vars(_parse(printed)) != vars(rule):
+        raise _unreadable(text, rule.kind)
+    return rule
+
+
+def _unreadable(text: str, kind: str) -> Invalid:
+    return Invalid(f"The rule {text!r} cannot be read; write it like '{EXAMPLES[kind]}', with code in backticks.")
+
+
+def _parse(text: str) -> Rule:
     if len(text) > MAX_RULE_CHARACTERS:
         raise Invalid(f"A rule may have {MAX_RULE_CHARACTERS} characters; name a shorter piece of the code.")
     kind, _, rest = " ".join(composed(text).split()).partition(" ")
@@ -132,7 +144,7 @@ def parse_rule(text: str) -> Rule:
         )
     needs_target = kind in ("value", "order", "no-import", "dependency") and rule.op != "banned"
     if (not rule.subject and kind != "no-import") or (needs_target and not rule.target) or " " in rule.symbol:
-        raise Invalid(f"The rule {text!r} cannot be read; write it like '{EXAMPLES[kind]}', with code in backticks.")
+        raise _unreadable(text, kind)
     if rule.op in ("<", "<=", ">", ">=") and not any(character.isdigit() for character in rule.target):
         raise Invalid(f"The rule {text!r} compares with something that is no number; use == or give a number.")
     for problem in filter(None, map(past_limit, rule.under + rule.excepted)):
@@ -175,7 +187,7 @@ def _items(text: str) -> tuple[str, ...]:
         rest, last = _cut(text, ",")
         items.append(_bare(last or rest))
         text = rest if last else ""
-    return tuple(reversed(items))
+    return tuple(filter(None, reversed(items)))  # an empty path would be the whole project
 
 
 def _bare(text: str) -> str:

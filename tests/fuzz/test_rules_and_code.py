@@ -53,6 +53,9 @@ def parsed(text):
 @fuzz(400)
 @given(written)
 @example("pin a in `")
+@example("no-import a->->")
+@example("forbid md5 except ,")
+@example("forbid >` under ==b.c`")
 @example("pin a` in <built SQL>")
 def test_a_rule_is_refused_or_reads_back_as_it_is_printed(text):
     if rule := parsed(text):
