@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from decisis.store.errors import Invalid
-from decisis.store.graph.place import family, language
+from decisis.store.files import MAX_FILE_BYTES
+from decisis.store.graph.place import declared_name, family, language
 from decisis.store.graph.sources import stamps
 from decisis.store.places import plain_file
 
@@ -38,7 +39,7 @@ class Newcomers:
     def _read(self, path: str) -> bytes:
         try:
             with open(self._store.absolute(path), "rb", opener=plain_file) as file:
-                return file.read(2_000_000)
+                return file.read(MAX_FILE_BYTES)
         except OSError:
             return b""
 
@@ -46,5 +47,5 @@ class Newcomers:
 def _spelling(path: str, name: str) -> str:
     steps = path.rpartition(".")[0].split("/")
     module = steps[-2] if len(steps) > 1 and steps[-1] in ("__init__", "index", "mod") else steps[-1]
-    parts = name.removeprefix("export ").partition("@")[0].split(".")
+    parts = declared_name(name).split(".")
     return next((part for part in reversed(parts) if part.strip("*") and part not in _NAMELESS), module)

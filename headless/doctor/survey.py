@@ -18,6 +18,7 @@ from decisis.headless.setup.configs import Config, Json, Plugin, Toml
 from decisis.headless.setup.program import BY_NAME, Program
 from decisis.store import jsonc
 from decisis.store.files import read_exact
+from decisis.store.nested import dig
 from decisis.store.project import Store
 
 # Files that hold no entry of setup's, and can still turn a client's hooks off.
@@ -83,12 +84,12 @@ def _read(store: Store, client: str, config: Config, facts: dict[str, Any]) -> N
         faults = list(_plugin(config, path, text, facts) if isinstance(config, Plugin) else ())
         if isinstance(config, Toml):
             faults += _server(
-                store, path, _at(tomllib.loads(text.removeprefix("\ufeff")), "mcp_servers", "decisis"), facts
+                store, path, dig(tomllib.loads(text.removeprefix("\ufeff")), "mcp_servers", "decisis"), facts
             )
         if isinstance(config, Json) and config.hooks:
             faults += _hooks(client, config, path, text, facts)
         if isinstance(config, Json) and config.server:
-            faults += _server(store, path, _at(jsonc.loads(text), *config.server_at), facts)
+            faults += _server(store, path, dig(jsonc.loads(text), *config.server_at), facts)
         facts["faults"] += [(path, 0, fault) for fault in faults]
     except ValueError as error:
         line = re.search(r"line (\d+)", str(error))
@@ -106,7 +107,7 @@ def _plugin(config: Plugin, path: str, text: str, facts: dict[str, Any]) -> Iter
 
 
 def _hooks(client: str, config: Json, path: str, text: str, facts: dict[str, Any]) -> Iterator[str]:
-    events = _at(jsonc.loads(text), *config.hooks_at)
+    events = dig(jsonc.loads(text), *config.hooks_at)
     ours = [{**hook, "path": path} for hook in _entries(events if isinstance(events, dict) else {})]
     facts["hooks"] += ours
     commands = [hook["command"] for hook in ours if hook["event"] == BEFORE_EVENTS[client]]
@@ -122,16 +123,16 @@ def _entries(events: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """Each hook that names decisis, with its place, by which Codex remembers that it is trusted."""
     for event, groups in events.items():
         for number, group in enumerate(groups if isinstance(groups, list) else ()):
-            handlers = _at(group, "hooks")
+            handlers = dig(group, "hooks")
             for inner, handler in enumerate(handlers if isinstance(handlers, list) else [group]):
-                command = str(_at(handler, "command") or _at(handler, "bash"))
+                command = str(dig(handler, "command") or dig(handler, "bash"))
                 if "decisis" in command and " hook " in command:
-                    place = {"event": event, "place": f"{number}:{inner}", "matcher": _at(group, "matcher")}
+                    place = {"event": event, "place": f"{number}:{inner}", "matcher": dig(group, "matcher")}
                     yield {**place, "command": command, "handler": handler}
 
 
 def _server(store: Store, path: str, entry: Any, facts: dict[str, Any]) -> Iterator[str]:
-    command, arguments = _at(entry, "command"), _at(entry, "args")
+    command, arguments = dig(entry, "command"), dig(entry, "args")
     words = [
         *(command if isinstance(command, list) else [command]),
         *(arguments if isinstance(arguments, list) else ()),
@@ -145,9 +146,3 @@ def _server(store: Store, path: str, entry: Any, facts: dict[str, Any]) -> Itera
     bound = str(dict(zip(map(str, words), words[1:], strict=False)).get("--project", store.root))
     if "${" not in bound and os.path.realpath(os.path.join(store.root, bound)) != store.root:
         yield f"binds the decisis MCP server to another project, {bound}"
-
-
-def _at(value: Any, *keys: str) -> Any:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
