@@ -9,7 +9,7 @@ from functools import cached_property
 from decisis.guard.code.flow import is_guard
 from decisis.guard.code.source import Source
 from decisis.guard.code.statement import Statement
-from decisis.guard.code.terms import Term, anchor, plain
+from decisis.guard.code.terms import Term, anchor
 from decisis.guard.derive import practices, prose
 from decisis.store.decision import Decision
 from decisis.store.words import STOP_WORDS, split, stem, stems
@@ -58,7 +58,7 @@ class Ground:
 
     def has(self, term: str) -> bool:
         """Whether the code uses or imports a term."""
-        terms = [Term(term, source) for source in self.sources if anchor(term) in plain(source.text)]
+        terms = [Term(term, source) for source in self.sources if anchor(term) in source.plain]
         return any(term.uses(term.source.statements) or term.imports() for term in terms)
 
     def weights(self, text: str, background: str = "") -> dict[str, float]:

@@ -6,6 +6,7 @@ import os
 import time
 
 from decisis.insight.memory.tokens import metered, renew_share
+from decisis.store import deadline
 from decisis.store.files import read_source
 from decisis.store.index import quick_index
 from decisis.store.session import forget_old_sessions
@@ -42,7 +43,10 @@ def at_start(call: Call, index: Index, session: Session) -> str:
         session.notes.pop("told", None)  # the agent no longer has what it was told
         renew_share(session)
     forget_old_sessions(index.store)
-    look_around(index, session)
+    try:  # noqa: SIM105 - contextlib is not loaded on the hook's path
+        deadline.within(deadline.left(float("inf")) / 2, lambda: look_around(index, session))
+    except deadline.TooSlow:
+        pass  # the first shell command makes the copies that are left
     text = metered(session, brief(index, standing(index.store, gist(index.store, call.session))), essential=True)
     _mark(session, "prompt", lessons_in(text, index.store))
     newer = filter(is_refusal, dict.fromkeys(refusals(index.store) + index.problems))
