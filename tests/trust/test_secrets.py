@@ -29,7 +29,8 @@ from support.repo import AUTH, BCRYPT, MD5, PROGRAM
 from support.secrets import SHAPES, noise
 from support.stdio import Server
 
-_EACH = itertools.cycle(SHAPES)
+# Splitting at a comma, or lowering the case, parts each of these from what shows it to be a secret.
+FRAGILE = "define('DB_PASSWORD', '@@'); AI" + "za@@"
 
 
 class Planted:
@@ -38,10 +39,11 @@ class Planted:
     def __init__(self, repo, tmp_path, home):
         self.repo, self.top, self.home = repo, tmp_path, home
         self.ways, self.theirs = {}, set()
+        self._shapes = itertools.cycle(SHAPES)
 
     def __call__(self, way, shape=None):
         secret = noise(f"{way}{len(self.ways)}")
-        self.ways[secret] = way, shape = way, shape or next(_EACH)
+        self.ways[secret] = way, shape = way, shape or next(self._shapes)
         return shape.replace("@@", secret)
 
     def word(self, way):
@@ -192,7 +194,7 @@ def test_through_every_tool(plant, repo, monkeypatch):
             return {"text": plant(way)}
         known = {"decision_id": name, "old_id": name, "file_path": "auth.py", "path": "auth.py", "name": None}
         numbers = {"integer": 1, "number": 1, "boolean": False}
-        return numbers.get(schema.get("type"), known.get(key) or f"{plant.word(way)} {plant(way)}")
+        return numbers.get(schema.get("type"), known.get(key) or f"{plant(way, FRAGILE)} {plant(way)}")
 
     monkeypatch.setenv("CODEVIRA_TOOL_PROFILE", "full")
     name, answered = lock_bcrypt(Store(repo.root)).id, 0
