@@ -116,6 +116,7 @@ def test_a_commit_is_stopped_only_for_a_lock(shop, case):
 
     harmless = commit(*EDITS["harmless"])
     assert harmless.returncode == 0 and UPGRADE in harmless.stderr
+    assert shop.run("check").returncode == 2
     assert commit(*EDITS["forbid"]).returncode == 1
     assert is_untouched()
 
