@@ -126,16 +126,18 @@ def _covers(new: object, old: object) -> bool:
 
 
 def _switches(settings: dict[str, Any]) -> Iterator[str]:
+    from decisis.store.nested import dig
+
     for keys, value in SWITCHES:
-        if _at(settings, *keys) is value:
+        if dig(settings, *keys) is value:
             yield f"turns hooks off with {'.'.join(keys)}"
-    if "decisis" in json.dumps(_at(settings, "hooksConfig", "disabled"), default=str):
+    if "decisis" in json.dumps(dig(settings, "hooksConfig", "disabled"), default=str):
         yield "lists the decisis hooks in hooksConfig.disabled"
-    states = _at(settings, "hooks", "state")
+    states = dig(settings, "hooks", "state")
     for name, state in states.items() if isinstance(states, dict) else ():
-        if _at(state, "enabled") is False:
+        if dig(state, "enabled") is False:
             yield f"disables the hook {name}"
-    for variables in (settings.get("env"), _at(settings, "shell_environment_policy", "set")):
+    for variables in (settings.get("env"), dig(settings, "shell_environment_policy", "set")):
         for name, setting in variables.items() if isinstance(variables, dict) else ():
             if _loosens(name, str(setting).strip().lower()):
                 yield f"sets {name}={setting} for the hooks"
@@ -145,9 +147,3 @@ def _loosens(name: str, value: str) -> bool:
     if name == "CODEVIRA_ENGINE":
         return value in ("0", "false", "off")
     return name.startswith("CODEVIRA_") and name.endswith("_MODE") and value != "block"
-
-
-def _at(value: Any, *keys: str) -> Any:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
