@@ -1,0 +1,5 @@
+"""How long work says where it is."""
+
+from collections.abc import Callable
+
+Progress = Callable[[str], None]
