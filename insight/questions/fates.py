@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -36,14 +36,12 @@ class Fate:
 def fates(events: Events, changes: list[Event], progress: Callable[[str], None]) -> list[Fate]:
     """Of the changes, oldest first, that wrote lines and have their snapshots."""
     past, found = Past(events, changes[0]["at"] if changes else None), {}
-    files: dict[str, list[Event]] = defaultdict(list)
     for number, change in enumerate(changes):
         if number % 200 == 0:
             progress(f"Reading change {number + 1:,} of {len(changes):,}")
-        files[change["data"]["path"]] += [*files.pop(old_path(change), []), change]
         if is_written(change) and (written := _written(past, change)):
             found[change["id"]] = Fate(change, written)
-    head = _head(past)
+    head, files = _head(past), by_file(changes)
     kept: Counter[str] = Counter()
     in_git: Counter[str] = Counter()
     names = {path: _name_now(past, own[-1]) for path, own in files.items()}
@@ -61,6 +59,16 @@ def fates(events: Events, changes: list[Event], progress: Callable[[str], None])
             fate.kept, fate.in_git = (min(fate.written, count[fate.change["id"]]) for count in (kept, in_git))
             fate.pending = dirty and number > taken and (not head or fate.change["at"] >= _moment(head))
     return list(found.values())
+
+
+def by_file(changes: list[Event]) -> dict[str, list[Event]]:
+    """Each file's changes under its last name."""
+    files: dict[str, list[Event]] = {}
+    for change in changes:
+        path = change["data"]["path"]
+        earlier = files.pop(old_path(change), []) if old_path(change) != path else []
+        files.setdefault(path, []).extend([*earlier, change])
+    return files
 
 
 def _written(past: Past, change: Event) -> int:

@@ -46,7 +46,7 @@ def score(store: Store, session: str | None = None, progress: Callable[[str], No
         found = fates(events, changes, progress)
         parts = {
             "churn": _churn(found),
-            "waste": _waste(events, _calls(events, name), found),
+            "waste": _waste(_calls(events, name), found),
             "survival": _survival(found),
         }
     shares = {key: share for key, (share, _) in parts.items() if share is not None}
@@ -93,7 +93,7 @@ def _calls(events: Events, session: str | None) -> list[Event]:
     return calls
 
 
-def _waste(events: Events, calls: list[Event], found: list[Fate]) -> Part:
+def _waste(calls: list[Event], found: list[Fate]) -> Part:
     """A call is wasted as far as the lines written after it, and before the next call, did not last."""
     priced = bool(calls) and all(call["data"].get("cost") is not None for call in calls if _tokens(call))
     spent = {call["id"]: float(call["data"].get("cost") or 0) if priced else _tokens(call) for call in calls}

@@ -1,4 +1,5 @@
 from decisis.insight.questions.audit import audit, audit_text
+from decisis.insight.questions.fates import by_file
 from decisis.insight.questions.score import score, score_text
 from support.agents import Agent
 
@@ -63,3 +64,10 @@ def test_a_person_called_claude_is_no_agent(repo, store):
         repo.git("add", "-A")
         repo.git("commit", "-qm", f"Mention noreply@anthropic.com\n\nCo-authored-by: {author}", "--author", author)
     assert shares(store) == {}
+
+
+def test_a_change_is_listed_once_however_often_its_file_is_edited_or_renamed():
+    steps = [{"path": "a.py"}] * 5 + [{"path": "other.py"}, {"path": "b.py", "from": "a.py"}, {"path": "b.py"}]
+    files = by_file([{"n": n, "data": data} for n, data in enumerate(steps)])
+    numbers = {path: [change["n"] for change in own] for path, own in files.items()}
+    assert numbers == {"other.py": [5], "b.py": [0, 1, 2, 3, 4, 6, 7]}
