@@ -21,6 +21,11 @@ def borrowed(folders: list[str], top: str, common: str) -> Store | None:
     return None
 
 
+def checkouts(common: str) -> list[str]:
+    """Every work tree of a repository."""
+    return [*filter(None, [_main_checkout(common)]), *_linked(common)]
+
+
 def _main_checkout(common: str) -> str | None:
     """A bare repository has none, and a submodule's is named in its configuration."""
     lines = (line.partition("=") for line in (read_exact(os.path.join(common, "config")) or "").split("\n"))
