@@ -25,6 +25,7 @@ from decisis.store.notes.reading import (
 from decisis.store.notes.template import is_template
 from decisis.store.notes.writing import add_to, begin, bullets, clean, cleaned, heading
 from decisis.store.project import Store
+from decisis.store.redact import redact
 from decisis.store.settings import Settings
 
 # Each part of a card, and its heading.
@@ -188,7 +189,9 @@ def _body(name: str, texts: list[str]) -> str:
 def _checked(store: Store, parts: dict[str, list[str]]) -> dict[str, list[str]]:
     parts = {name: cleaned(texts, f"A card's {SECTIONS.get(name, name)}") for name, texts in parts.items()}
     if "aliases" in parts:
-        parts["aliases"] = cleaned([word for text in parts["aliases"] for word in text.split(",")], "Also Known As")
+        parts["aliases"] = cleaned(
+            [word for text in parts["aliases"] for word in redact(text).split(",")], "Also Known As"
+        )
     if "applies_to" in parts:
         parts["applies_to"] = scope.normalise(store, [text.strip("`") for text in parts["applies_to"]])
     if "start" in parts:
