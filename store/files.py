@@ -11,7 +11,7 @@ import zlib
 
 from decisis.store.errors import Busy, Invalid, Misplaced
 from decisis.store.patience import pause
-from decisis.store.places import CACHE, link_out, misfit, not_a_file, plain_file, project_around, require_inside
+from decisis.store.places import CACHE, MEMORY, link_out, misfit, not_a_file, plain_file, project_around, require_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -157,14 +157,10 @@ def unsummed(data: bytes) -> dict[str, Any]:
 
 def seal(path: str) -> None:
     """Mark a database as whole. SQLite has no checksums, but any later write, ours or not, undoes this mark."""
-    _touch(path, (_SEALED, _SEALED))
-
-
-def _touch(path: str, times: tuple[int, int] | None = None) -> None:
     try:  # noqa: SIM105
-        os.utime(path, times)
+        os.utime(path, (_SEALED, _SEALED))
     except OSError:
-        pass  # that costs a rebuild or a waiter's patience, and no data
+        pass  # it will be rebuilt
 
 
 def is_sealed(path: str) -> bool:
@@ -193,16 +189,16 @@ class Appender:
     def __enter__(self) -> Self:
         require_inside(self.path)
         os.makedirs(os.path.dirname(self.path), exist_ok=True)
-        deadline, seen = 0.0, ""
+        deadline, seen, pulse = 0.0, "", _pulse(self.path)
         while True:
             self.file = open(self.path, "a+b", buffering=0, opener=plain_file)
             # A checkout may have replaced the file while this process waited for it.
             if _try_lock(self.file.fileno()) and is_current(self.file.fileno(), self.path):
-                if self.path.endswith("lock"):
-                    _touch(self.path)  # such a file is never written, and those who wait must see it change hands
+                if pulse.endswith("lock"):
+                    _beat(pulse)
                 return self
-            # While the file changes, this is a queue and not a writer that is stuck.
-            if seen != (seen := stamp(self.path)):
+            # While the lock changes hands, this is a queue and not a writer that is stuck.
+            if seen != (seen := stamp(pulse)):
                 deadline = time.monotonic() + self.patience
             self.file.close()
             if time.monotonic() > deadline or not pause():
@@ -235,6 +231,23 @@ class Appender:
             self.append([text.removesuffix("\n")] if text else [])
         else:
             replace_text(self.path, text)
+
+
+def _pulse(path: str) -> str:
+    """What changes with each holder. A log's holder may write only an ADR, and touching the log would age the index."""
+    folder, name = os.path.split(path)
+    root, top = os.path.split(folder)
+    return os.path.join(root, CACHE, f"{name}.lock") if top == MEMORY and name.endswith(".jsonl") else path
+
+
+def _beat(pulse: str) -> None:
+    try:
+        if not os.path.exists(pulse):
+            os.close(plain_file(pulse, os.O_WRONLY | os.O_CREAT))
+        if not link_out(pulse):
+            os.utime(pulse)
+    except OSError:
+        pass  # those who wait will give up sooner
 
 
 def is_held(path: str, seconds: float = 1.0) -> bool:

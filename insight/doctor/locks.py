@@ -16,6 +16,7 @@ from decisis.store.decision import Decision
 from decisis.store.errors import Invalid
 from decisis.store.files import stamp
 from decisis.store.ledger import Actor
+from decisis.store.owners import shadowed
 from decisis.store.project import MEMORY, Store
 from decisis.store.settings import engine_on
 from decisis.store.tree import WorkTree
@@ -28,7 +29,8 @@ def locks(exam: Exam) -> Iterator[Finding]:
     """Never a failure: the guard stops only new violations, and old ones must not hold up every commit."""
     present = []
     for lock in exam.index.locks():
-        gone = [pattern for pattern in lock.paths if not exam.matches(pattern)]
+        scopes = zip(lock.paths, lock.patterns(exam.store.root), strict=False)
+        gone = [typed for typed, found in scopes if not exam.matches(found)]
         if gone:
             effect = "guards nothing" if gone == lock.paths else "guards less than it says"
             message = f"The lock {lock.id} {effect}, since no file matches {some(gone)}; move it, or retire it."
@@ -40,6 +42,8 @@ def locks(exam: Exam) -> Iterator[Finding]:
             yield Finding(WARNING, message, exam.in_memory("enforcement.yaml"), record=("decision", lock.id))
         if lock.rules != [] and not (gone and gone == lock.paths):
             present.append(lock)
+    for lock, said in shadowed(exam.store, exam.index.locks()):
+        yield _about(exam, lock, said, Fix(f"decisis outdate {word(lock.id)}"))
     if not engine_on():
         raise NotEvaluated("CODEVIRA_ENGINE turns every rule off.")
     if present:

@@ -36,7 +36,7 @@ WRITES = [
     "os.unlink('auth.py')",
     "os.chmod('auth.py', 0o777)",
     "os.replace('auth.py', store.cached('moved'))",
-    "os.symlink(store.log, store.cached('link')); open(store.cached('link'), 'w')",
+    "os.mkdir(store.cached('inner')); os.symlink(store.log, link := store.cached('inner', 'link')); open(link, 'w')",
     "open(store.cache + '-next-door', 'w')",
     "shutil.rmtree(store.memory)",
     "sqlite3.connect('new.sqlite')",
