@@ -10,6 +10,7 @@ from typing import Literal
 
 from decisis.guard.rules.rule import parse_rule
 from decisis.insight.decisions import Draft
+from decisis.store.deadline import TooSlow, within
 from decisis.store.decision import Decision
 from decisis.store.errors import Invalid, NotFound
 from decisis.store.inbox import Inbox, Item
@@ -17,6 +18,7 @@ from decisis.store.index import Index
 from decisis.store.indexer import open_index
 from decisis.store.project import Store
 
+_DIFF_SECONDS = 0.5
 Action = Literal["uphold", "allow", "replace", "false-alarm", "restore", "approve"]
 _WISHES = {"unlock": "unlock", "outdate": "retire", "supersede": "replace", "amend": "change"}
 
@@ -136,7 +138,7 @@ def _meaning(rule: str) -> str:
 def diff_lines(before: str, after: str, start: int) -> list[DiffLine]:
     lines = []
     old = new = 0
-    for line in list(difflib.unified_diff(before.splitlines(), after.splitlines(), n=4, lineterm=""))[2:]:
+    for line in _hunks(before.splitlines(), after.splitlines()):
         if line.startswith("@@"):
             old, new = (max(1, int(number)) + start - 1 for number in re.findall(r"[-+](\d+)", line)[:2])
             lines.append(DiffLine("@", None, None, ""))
@@ -145,3 +147,11 @@ def diff_lines(before: str, after: str, start: int) -> list[DiffLine]:
         old += line[0] != "+"
         new += line[0] != "-"
     return lines[1:]
+
+
+def _hunks(old: list[str], new: list[str]) -> list[str]:
+    """Matching the lines of a long rewrite takes quadratic time, so it is then shown as replaced whole."""
+    try:
+        return within(_DIFF_SECONDS, lambda: list(difflib.unified_diff(old, new, n=4, lineterm=""))[2:])
+    except TooSlow:
+        return ["@@ -1 +1 @@", *(f"-{line}" for line in old), *(f"+{line}" for line in new)]

@@ -16,6 +16,7 @@ from decisis.guard.rules import keep
 from decisis.guard.rules.rule import parse_rule
 from decisis.headless.hook import run
 from decisis.insight import rules
+from decisis.insight.cases import diff_lines
 from decisis.insight.check.survey import check_all
 from decisis.store.deadline import Clock, within
 from decisis.store.ledger import read_events
@@ -114,3 +115,8 @@ def test_patches_and_replacements_among_many_like_lines_end():
     text = "".join(f"{n}\n" for n in range(100_000))
     patch = "*** Update File: f\n" + "".join(f"@@\n-{n}\n+x\n" for n in range(0, 100_000, 5)) + "*** End Patch"
     assert within(30, lambda: apply_patch(patch, ".", lambda _: text))[0].after.count("x") == 20_000
+
+
+def test_the_inbox_shows_a_long_rewrite_without_matching_its_lines():
+    before, after = ("".join(f"{name}{n}\nkept{n}\n" for n in range(40_000)) for name in "ab")
+    assert len(within(30, lambda: diff_lines(before, after, 1))) == 160_000
