@@ -51,12 +51,13 @@ def has_live_roadmap(store: Store) -> bool:
 
 def import_codevira(store: Store, roadmap: str, progress: Progress = silent) -> Outcome:
     theirs = Roadmap({"project": "", "version": "", **read_values(roadmap)})
+    problems = list(theirs.problems)
     added = {
         "phase": adopt_phases(store, _IMPORTER, theirs.phases),
         "working note": import_working_notes(store),
-        "preference": _import_preferences(store),
+        "preference": _import_preferences(store, problems),
     }
-    return Outcome(+Counter(added), theirs.problems, noun="record")
+    return Outcome(+Counter(added), problems, noun="record")
 
 
 def import_working_notes(store: Store) -> int:
@@ -75,7 +76,7 @@ def import_working_notes(store: Store) -> int:
     return len(fresh)
 
 
-def _import_preferences(store: Store) -> int:
+def _import_preferences(store: Store, problems: list[str]) -> int:
     path = Path(codevira_home(), "global.db").absolute()
     try:
         with contextlib.closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as db:
@@ -83,6 +84,9 @@ def _import_preferences(store: Store) -> int:
             rows = [dict(row) for row in db.execute("SELECT * FROM global_preferences")]
     except sqlite3.OperationalError:
         return 0  # only some of its versions have the table
+    except sqlite3.DatabaseError as error:
+        problems.append(f"{path} is damaged ({error}), so no preference was imported; restore it and import again.")
+        return 0
     kept = ("category", "signal", "example", "frequency", "updated_at")
     given = [{key: row[key] for key in kept if key in row} for row in rows if row.get("signal")]
     return len(keep_preferences(store, _IMPORTER, given, distilled=False)) if given else 0

@@ -15,6 +15,7 @@ from decisis.insight.memory import (
     skills,
     working,
 )
+from decisis.insight.memory.from_codevira import import_codevira
 from decisis.insight.memory.induction import induce
 from decisis.insight.standing import standing
 from decisis.store.errors import Invalid
@@ -152,6 +153,14 @@ def test_files_that_change_together_make_a_rule_until_it_is_retired(repo, store)
     assert "models é.py: 5 of 5" in rule["rule"]
     learned.retire_rule(store, AGENT, rule["id"])
     assert learned.learn_rules(store) == 0 and not learned.learned_rules(store, "schema.sql")
+
+
+def test_a_damaged_database_of_preferences_costs_only_the_preferences(repo, store, home):
+    repo.write("old.yaml", "current_phase: {number: 2, name: Refunds}\n")
+    (home / ".codevira").mkdir(exist_ok=True)
+    (home / ".codevira/global.db").write_text("no database " * 100)
+    done = import_codevira(store, store.absolute("old.yaml"))
+    assert done.added == {"phase": 1} and "global.db is damaged" in done.problems[0]
 
 
 def test_what_codevira_keeps_elsewhere_is_imported_once(repo, store, home):
