@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from decisis.store.decision import Decision, truthy
 from decisis.store.events import Events
 from decisis.store.indexer import open_index
+from decisis.store.origin import written_by
 from decisis.store.project import Store
 
 _NAMES = {"decision": "text", "context": "reason", "file_path": "scope", "file_paths": "scope", "symbol": "scope"}
@@ -53,16 +54,11 @@ def _of_log(store: Store, decision: Decision) -> list[Entry]:
     with open_index(store) as index:
         base, *amendments = index.lines(decision)
     first = f"recorded it in place of {decision.supersedes}" if decision.supersedes else "recorded it"
-    entries = [Entry(decision.created, _who(base), first, str(base.get("supersede_reason") or ""))]
+    entries = [Entry(decision.created, written_by(base), first, str(base.get("supersede_reason") or ""))]
     for line in amendments:
         note = line.get("_note") or line.get("outdated_reason") or ""
-        entries.append(Entry(str(line.get("ts", "")), _who(line), _changes(line), str(note)))
+        entries.append(Entry(str(line.get("ts", "")), written_by(line), _changes(line), str(note)))
     return entries
-
-
-def _who(line: dict[str, Any]) -> str:
-    origin = line.get("origin")
-    return str(origin.get("ide") or "unknown") if isinstance(origin, dict) else "unknown"
 
 
 def _changes(line: dict[str, Any]) -> str:

@@ -20,7 +20,7 @@ from decisis.store.files import Appender
 from decisis.store.fold import fold_record
 from decisis.store.indexer import open_index
 from decisis.store.ledger import PERSON, Actor, Ledger, read_events, segments
-from decisis.store.origin import agent_name
+from decisis.store.origin import agent_name, written_by
 from decisis.store.project import Store
 from decisis.store.writer import Writer, writing
 
@@ -94,7 +94,7 @@ def _deed(store: Store, journal: Journal, events: list[Event], began: str) -> De
         if after.startswith(before) and all(str(line.get("ts")) >= began for line in added):
             del files[own_log]
             ours = (agent_name(PERSON), agent_name(Actor("sync")))
-            lines = [line for line in added if line.get("origin", {}).get("ide") in ours]
+            lines = [line for line in added if written_by(line) in ours]
     if lines or any(event["kind"] == "adr" for event in events):
         files.pop(os.path.realpath(store.absolute("AGENTS.md")), None)  # it follows from the decisions
     return Deed(store, files, lines, events, journal.locks, journal.folders)

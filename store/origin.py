@@ -6,6 +6,7 @@ import contextlib
 import os
 import secrets
 from functools import lru_cache
+from typing import Any
 
 from decisis.store import clock
 from decisis.store.files import read_exact, replace_text
@@ -22,6 +23,12 @@ def new_id(prefix: str) -> str:
 
 def agent_name(actor: Actor) -> str:
     return os.environ.get("CODEVIRA_IDE") or actor.name
+
+
+def written_by(fields: dict[str, Any]) -> str:
+    """The agent that a record's origin names, whatever was written by hand in its place."""
+    found = fields.get("origin")
+    return str(found.get("ide") or "unknown") if isinstance(found, dict) else "unknown"
 
 
 def origin(store: Store, actor: Actor) -> dict[str, str | None]:

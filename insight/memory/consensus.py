@@ -11,7 +11,7 @@ from decisis.store.errors import Invalid
 from decisis.store.inbox import Inbox
 from decisis.store.indexer import open_index
 from decisis.store.ledger import Actor, Ledger
-from decisis.store.origin import agent_name
+from decisis.store.origin import agent_name, written_by
 from decisis.store.project import Store
 from decisis.store.records import Record, Records, required
 from decisis.store.words import shorten
@@ -20,8 +20,7 @@ MOST_SCANNED = 1000  # the newest active decisions; each is compared with all
 
 
 def author(decision: Decision) -> str:
-    origin = decision.fields.get("origin")
-    return _plain(origin.get("ide") if isinstance(origin, dict) else None)
+    return _plain(written_by(decision.fields))
 
 
 def check(store: Store, actor: Actor) -> Record:
@@ -37,16 +36,8 @@ def check(store: Store, actor: Actor) -> Record:
                 if author(mine) != author(other) and match.kind == "conflict" and _pair(row) not in known:
                     known.add(_pair(row))
                     facts = {"conflict_kind": match.kind, "similarity": match.similarity, "why": match.why}
-                    locked = mine.locked or other.locked
-                    log.add(
-                        {
-                            "current_ide": me,
-                            **row,
-                            **facts,
-                            "summary": shorten(other.text, 120),
-                            "do_not_revert": locked,
-                        }
-                    )
+                    facts |= {"summary": shorten(other.text, 120), "do_not_revert": mine.locked or other.locked}
+                    log.add({"current_ide": me, **row, **facts})
                     recorded += 1
     return {
         "scanned": len(scanned),
@@ -110,6 +101,6 @@ def _pair(row: Record) -> frozenset[str]:
     return frozenset(str(row.get(f"{side}_decision_id")) for side in ("current", "foreign"))
 
 
-def _plain(name: object) -> str:
+def _plain(name: str) -> str:
     """Codevira writes `claude_code` where we write `claude-code`."""
-    return "".join(filter(str.isalnum, str(name or "unknown").lower()))
+    return "".join(filter(str.isalnum, (name or "unknown").lower()))
