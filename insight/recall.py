@@ -55,10 +55,9 @@ def scored_decisions(index: Index, task: Task) -> list[Scored]:
 def cited(index: Index, text: str) -> list[Decision]:
     """The active decisions that a text names: by id, or an ADR as `ADR-7`, with or without its slug."""
     words = (word.strip("`'\"()[],.:;?").upper() for word in text.split() if word.isascii())
+    ids = [word for word in words if word.startswith("ADR-") or (word[:1] == "D" and len(word) in _ID_SIZES)]
     found = []
-    for word in [word for word in words if word.startswith("ADR-") or (word[:1] == "D" and len(word) in _ID_SIZES)][
-        :20
-    ]:
+    for word in ids[:20]:
         number = word.split("-")[1] if word.startswith("ADR-") else ""
         name = f"ADR-{number.lstrip('0'):0>4}" if number.isdecimal() else word
         found += index.select("WHERE +active AND (id = ?1 OR id BETWEEN ?1 || '-' AND ?1 || '.') LIMIT 2", (name,))

@@ -10,7 +10,6 @@ from typing import Any
 from ruamel.yaml.comments import CommentedMap
 
 from decisis.insight.roadmap_entries import PRIORITIES as PRIORITIES
-from decisis.insight.roadmap_entries import STATUSES as STATUSES
 from decisis.insight.roadmap_entries import (
     advance,
     as_date,
@@ -167,16 +166,14 @@ def import_phases(store: Store, actor: Actor, phases: Sequence[object]) -> tuple
 def adopt_phases(store: Store, actor: Actor, phases: Sequence[Phase]) -> int:
     """Take in another copy's phases as they are, and return how many. One that is here already stays as it is here."""
     with _change(store, actor, "import") as board:
-        own = [entry for entries in board.places.values() for entry in entries]
+        own = [entry for _, entry in board.entries]
         # Codevira leaves this stub in the repository, and goes on with a copy of its own.
         if phases and len(own) == 1 and "open_changesets" in own[0]:
             board.places["current"] = []
         new = [phase for phase in phases if not holds(board, phase.number)]
         for phase in new:
             entry = CommentedMap({key: clean(value) for key, value in phase.fields.items() if key != "open_changesets"})
-            board.places["upcoming" if phase.place == "current" and board.places["current"] else phase.place].append(
-                entry
-            )
+            board.places[_free(board, phase.place)].append(entry)
     return len(new)
 
 
@@ -186,12 +183,17 @@ def _import(board: Board, facts: dict[str, Any]) -> None:
         raise Invalid(f"{status!r} is no status; use done, upcoming, in_progress, blocked or deferred.")
     entry = new_entry(board, number_of(facts), str(facts.get("name") or f"Phase {number_of(facts)}"))
     update(entry, {k: v for k, v in facts.items() if k not in ("number", "phase", "name", "status", "completed_at")})
-    place = "upcoming" if place == "current" and board.places["current"] else place
+    place = _free(board, place)
     if place == "completed":
         put(entry, completed=as_date(str(facts.get("completed_at") or "")) or None, bulk_imported=True)
     words = {"upcoming": "pending", "current": status if status == "blocked" else "in_progress"}
     put(entry, status=words.get(place, place))
     board.places[place].append(entry)
+
+
+def _free(board: Board, place: str) -> str:
+    """Only one phase is current, so a second joins the queue."""
+    return "upcoming" if place == "current" and board.places["current"] else place
 
 
 @contextlib.contextmanager
@@ -211,8 +213,8 @@ def _change(store: Store, actor: Actor, action: str) -> Iterator[Board]:
             lines.append(f"{new[name].title} is {new[name].place}")
         elif keys := [key for key in phase.fields | new[name].fields if phase.text(key) != new[name].text(key)]:
             lines += [f"{phase.title}: {key} was {phase.text(key)!r}, is {new[name].text(key)!r}" for key in keys]
-    with contextlib.suppress(OSError, Busy), Ledger(store) as ledger:
-        if lines:
+    if lines:
+        with contextlib.suppress(OSError, Busy), Ledger(store) as ledger:
             ledger.append("roadmap", actor, {"action": action}, {"text": "\n".join(lines)})
 
 

@@ -20,7 +20,7 @@ PRIORITIES = ("high", "medium", "low")
 
 
 def holds(board: Board, number: object) -> bool:
-    return any(same_number(number_of(entry), number) for entries in board.places.values() for entry in entries)
+    return any(same_number(number_of(entry), number) for _, entry in board.entries)
 
 
 def find(board: Board, number: object) -> tuple[str, CommentedMap]:
@@ -67,7 +67,7 @@ def renumber(board: Board, entry: CommentedMap, number: object) -> None:
 
 
 def next_number(board: Board) -> int:
-    starts = (re.match(r"[0-9]+", number_of(entry)) for entries in board.places.values() for entry in entries)
+    starts = (re.match(r"[0-9]+", number_of(entry)) for _, entry in board.entries)
     return max((int(start[0]) for start in starts if start), default=0) + 1
 
 

@@ -11,7 +11,7 @@ import re
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,9 +19,9 @@ from decisis.store import clock
 from decisis.store.errors import Invalid
 from decisis.store.files import MAX_MEMORY_BYTES
 from decisis.store.formats import marked, require_known
+from decisis.store.progress import Progress
 from decisis.store.words import shorten
 
-Progress = Callable[[str], None]
 FORMAT, MANIFEST = "decisis-memory", "manifest.json"
 MAX_FILES = 100_000
 MAX_BYTES = 8_000_000_000

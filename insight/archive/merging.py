@@ -52,9 +52,7 @@ def merge_config(ours: str, theirs: str) -> Merged:
 
 def merge_text(ours: str, theirs: str) -> Merged:
     """One of the two where it has every line of the other. A line that `init` wrote is nobody's."""
-    if _is_within(_rows(theirs), _rows(ours)):
-        return Merged(ours)
-    if not _written(theirs):
+    if _is_within(_rows(theirs), _rows(ours)) or not _written(theirs):
         return Merged(ours)
     return Merged(theirs) if _is_within(_written(ours), _rows(theirs)) else Merged(ours, False)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from decisis.insight.archive import carried
-from decisis.insight.archive.container import Progress, is_plain_name, pack
+from decisis.insight.archive.container import is_plain_name, pack
 from decisis.insight.archive.inventory import LEDGER, Inventory, path_of, without_secrets
 from decisis.insight.browse.export import new_file
 from decisis.insight.sharing.folders import chain_files
@@ -15,6 +15,7 @@ from decisis.store.chains import MANIFEST
 from decisis.store.files import read_exact
 from decisis.store.formats import refuse_newer
 from decisis.store.log import parse_log, read_log
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 from decisis.store.redact import redact
 

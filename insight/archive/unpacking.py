@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from decisis.insight.archive import carried
-from decisis.insight.archive.container import Progress, damaged, not_memory, unpacked
+from decisis.insight.archive.container import damaged, not_memory, unpacked
 from decisis.insight.archive.inventory import LEDGER, OWN, PRIVATE, PROJECT, Inventory, path_of
 from decisis.insight.archive.plan import LOG, Plan, Step
 from decisis.insight.sharing.folders import take_folder
@@ -24,6 +24,7 @@ from decisis.store.formats import refuse_newer
 from decisis.store.indexer import open_index
 from decisis.store.ledger import Actor, Ledger
 from decisis.store.peer_files import write_peer_files
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 from decisis.store.readable import readable
 from decisis.store.tracked import TrackedLog

@@ -47,7 +47,7 @@ def _card_line(card: Note, detailed: bool) -> str:
 
 def more_lessons(lessons: list[Note]) -> str:
     titles = ", ".join(dict.fromkeys(lesson.title or "Lessons" for lesson in lessons))
-    return f"More lessons: {clip(titles, 100)} ({clip(lessons[0].source, 120)})" if lessons else ""
+    return f"More lessons: {clip(titles, 100)} ({clip(lessons[0].source, 120)})"
 
 
 def size(*lines: str) -> int:

@@ -18,7 +18,7 @@ from decisis.store.errors import Invalid
 from decisis.store.project import Store
 from decisis.store.redact import is_secret_file, redact
 from decisis.store.tree import WorkTree
-from decisis.store.words import stems
+from decisis.store.words import counted, stems
 
 _LONGEST = 300  # characters of one pin
 
@@ -50,7 +50,7 @@ def pins_for(store: Store, path: str, symbol: str, why: str) -> Pins:
         raise Invalid(f"No statement there can be pinned; leave the fence on {path} unlocked, or name other code.")
     steps = _orders(fenced, script=source.language.name in ("shell", "docker"))
     orders = [rule for rule in steps[:MAX_RULES] if _holds(rule, source, name)]
-    extent = f"pins {len(pins)} statement{'s' * (len(pins) > 1)}"
+    extent = f"pins {counted(len(pins), 'statement')}"
     if len(wanted) > MAX_RULES:
         extent = (
             f"pins the {len(pins)} of {len(wanted)} statements nearest to the reason; fence less code to pin all of it"

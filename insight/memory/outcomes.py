@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import zlib
-from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
@@ -21,6 +20,7 @@ from decisis.store.errors import Invalid
 from decisis.store.files import Appender, read_cached, write_cached
 from decisis.store.indexer import open_index
 from decisis.store.ledger import Actor
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 from decisis.store.tree import open_repository
 from decisis.store.writer import writing
@@ -30,7 +30,7 @@ _BATCH = 1000  # marks written under one hold of the lock, for which other write
 _CACHE = "outcomes-2.json"
 
 
-def judge_outcomes(store: Store, progress: Callable[[str], None] = lambda _: None) -> int:
+def judge_outcomes(store: Store, progress: Progress = lambda _: None) -> int:
     """Mark each decision that a commit has followed, and return how many marks changed.
 
     "reverted": HEAD breaks a rule that an earlier version kept. "modified": the rules hold, but the lines that they

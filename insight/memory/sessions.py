@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Sequence
+from itertools import chain, count
 from typing import Any
 
 from decisis.insight import decisions
@@ -27,9 +28,8 @@ def write_log(store: Store, actor: Actor, task: str, taken: Sequence[dict[str, A
     ids = [name for entry in taken if (name := _decision_id(store, actor, entry))]
     with Records(store, "sessions").writing(actor) as log:
         used = {str(record.get("session_id")) for record in log.all()}
-        name = next(
-            n for n in [actor.session, *(f"{actor.session}-{i}" for i in range(2, len(used) + 3))] if n not in used
-        )
+        names = chain([actor.session], (f"{actor.session}-{number}" for number in count(2)))
+        name = next(name for name in names if name not in used)
         fields = {"session_id": name, "task": task, "summary": task, "outcome": None, **facts}
         record = log.add({**fields, "decisions": list(taken), "decision_ids": list(dict.fromkeys(ids))})
     with contextlib.suppress(OSError, Busy), Ledger(store) as ledger:

@@ -69,10 +69,9 @@ def promote(store: Store, actor: Actor, name: str, to: str, draft: Draft, *, tas
 
 
 def _edits(store: Store) -> list[Record]:
-    since = (datetime.now(UTC) - timedelta(days=1)).isoformat(timespec="microseconds")
     by_file: dict[tuple[str, str], list[Record]] = {}
     with Events(store) as events:
-        for event in events.find(kinds=["change"], since=since, newest=True, limit=_EDITS):
+        for event in events.find(kinds=["change"], since=clock.moment("1d"), newest=True, limit=_EDITS):
             if event["data"].get("via") != "git":
                 by_file.setdefault((event["session"], event["data"]["path"]), []).append(event)
     return [
