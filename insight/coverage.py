@@ -88,4 +88,4 @@ def _covers(store: Store) -> Iterator[tuple[str, Cover]]:
 def _edits(store: Store, progress: Callable[[str], None]) -> dict[str, int]:
     newest = "SELECT path FROM events WHERE kind = 'change' AND +agent != ? ORDER BY at DESC LIMIT ?"
     with Events(store, progress) as events:
-        return dict(events.db.execute(f"SELECT path, count(*) FROM ({newest}) GROUP BY 1", (PERSON.name, MOST_CHANGES)))
+        return dict(events.rows(f"SELECT path, count(*) FROM ({newest}) GROUP BY 1", (PERSON.name, MOST_CHANGES)))

@@ -77,7 +77,7 @@ def sessions(store: Store, name: str = "") -> list[Thing]:
     things = []
     with Events(store) as events:
         query = "SELECT session, agent, first FROM sessions WHERE session >= ?1 AND session < ?1 || x'ff'"
-        for session, agent, first in events.db.execute(f"{query} ORDER BY ended DESC LIMIT ?2", (name, _SESSIONS)):
+        for session, agent, first in events.rows(f"{query} ORDER BY ended DESC LIMIT ?2", (name, _SESSIONS)):
             prompt = next(events.find(kinds=["prompt"], session=session, limit=1), None)
             if event := prompt or next(events.select("WHERE n = ?", (first,)), None):
                 task = str(events.content(event).get("text", ""))[:300] if prompt else ""
@@ -88,7 +88,7 @@ def sessions(store: Store, name: str = "") -> list[Thing]:
 def event_page(store: Store, before: Event | None = None, progress: Callable[[str], None] = lambda _: None) -> Page:
     with Events(store, progress) as events:
         found = list(events.find(newest=True, before=before, limit=PAGE))
-        total = events.db.execute("SELECT max(n) FROM events").fetchone()[0] or 0
+        total = next(events.rows("SELECT max(n) FROM events"))[0] or 0
         things = [_thing(events, event) for event in found]
     return Page(things, found[-1] if len(found) == PAGE else None, len(found), total)
 

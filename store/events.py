@@ -65,11 +65,11 @@ class Events:
         self._progress = progress
         self._spent: list[sqlite3.Connection] = []
         try:
-            self.db = self._caught_up(self._index)
+            self._db = self._caught_up(self._index)
         except sqlite3.OperationalError:  # a read-only folder, a full disk, or a stopped process with the lock
-            self.db = self._caught_up(":memory:")
+            self._db = self._caught_up(":memory:")
         except sqlite3.DatabaseError:
-            self.db = self._rebuilt()
+            self._db = self._rebuilt()
 
     def __enter__(self) -> Self:
         return self
@@ -78,7 +78,7 @@ class Events:
         for file in self._files.values():
             file.close()
         self._blobs.__exit__()
-        for db in (*self._spent, self.db):
+        for db in (*self._spent, self._db):
             db.close()
 
     def get(self, name: str) -> Event:
@@ -101,23 +101,24 @@ class Events:
         clause, values = where(**filters)
         return int(next(self.rows(f"SELECT count(*) FROM events {clause}", values))[0])
 
-    def sessions(self, limit: int = -1) -> list[dict[str, Any]]:
-        """Most recently active first: session, agent, started, ended, events, changes and last_kind."""
-        rows = self.rows("SELECT * FROM sessions ORDER BY ended DESC LIMIT ?", (limit,))
+    def sessions(self, limit: int = -1, *, name: str | None = None) -> list[dict[str, Any]]:
+        """Most recently active first, or the one named. The keys are `_SESSION_COLUMNS`."""
+        clause, values = where(session=name)
+        rows = self.rows(f"SELECT * FROM sessions {clause} ORDER BY ended DESC LIMIT ?", [*values, limit])
         return [dict(zip(_SESSION_COLUMNS, row, strict=True)) for row in rows]
 
     def rows(self, query: str, values: Sequence[object] = ()) -> Iterator[tuple[Any, ...]]:
         """A damaged page may be met by any query. Then the index is built anew, and the answer goes on from there."""
         given = 0
         try:
-            for given, row in enumerate(self.db.execute(query, values), 1):  # noqa: B007 - the handler reads it
+            for given, row in enumerate(self._db.execute(query, values), 1):  # noqa: B007 - the handler reads it
                 yield row
         except sqlite3.DatabaseError as error:
             if type(error) is not sqlite3.DatabaseError:  # a subclass is a fault of the query, not of the file
                 raise
-            self._spent.append(self.db)  # other queries may still be reading from it
-            self.db = self._rebuilt()
-            yield from islice(self.db.execute(query, values), given, None)
+            self._spent.append(self._db)  # other queries may still be reading from it
+            self._db = self._rebuilt()
+            yield from islice(self._db.execute(query, values), given, None)
 
     def select(self, clause: str, values: Sequence[object] = ()) -> Iterator[Event]:
         for n, at, segment, start in self.rows(f"SELECT n, at, segment, start FROM events {clause}", values):

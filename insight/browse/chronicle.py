@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from datetime import date as today_is
+from datetime import date
 from typing import Any
 
 from decisis.insight.browse.query import Query, Scan
@@ -32,7 +32,7 @@ def add_entry(
         name = name.strip() or next(f"C{n}" for n in range(len(known) + 1, 2 * len(known) + 2) if f"C{n}" not in known)
         if name in known:
             return known[name], False
-        content = {**fields, "date": fields.get("date") or today_is.today().isoformat(), "files": list(files)}
+        content = {**fields, "date": fields.get("date") or date.today().isoformat(), "files": list(files)}
         content["author"] = fields.get("author") or actor.name
         return _entry(ledger.append("chronicle", actor, {"entry": name}, content, cause), content), True
 

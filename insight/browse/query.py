@@ -13,6 +13,7 @@ from decisis.insight.questions.versions import order
 from decisis.store import clock, scope
 from decisis.store.errors import Invalid
 from decisis.store.events import Events
+from decisis.store.nested import strings
 
 if TYPE_CHECKING:
     from decisis.store.ledger import Event
@@ -34,7 +35,11 @@ TYPES = {
     "undo": "MUTATION_REVERTED",
     "settled": "HUMAN_FEEDBACK",
 }
-KINDS = (*TYPES, *"reply stop test verdict request claim note document roadmap adr undone failure gap purge".split())
+KINDS = (
+    *TYPES,
+    *"reply stop test verdict request withdrawn waiver-used waiver-spent claim note document roadmap adr".split(),
+    *"undone failure gap purge accepted".split(),
+)
 
 
 @dataclass(frozen=True)
@@ -158,11 +163,4 @@ def _candidates(wanted: list[str]) -> list[str]:
 def _searchable(event: Event, content: dict[str, Any]) -> str:
     """Without ids and hashes, in which any short word may turn up by chance."""
     names = {key: value for key, value in event["data"].items() if key not in ("before", "after", "key", "at")}
-    parts, waiting = [describe(event, content), str(event.get("agent"))], [content, names]
-    while waiting:
-        value: Any = waiting.pop()
-        if isinstance(value, dict | list):
-            waiting += value.values() if isinstance(value, dict) else value
-        elif isinstance(value, str):
-            parts.append(value)
-    return "\n".join(parts).casefold()
+    return "\n".join(strings([describe(event, content), event.get("agent"), content, names])).casefold()

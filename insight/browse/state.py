@@ -22,7 +22,7 @@ def state_at(events: Events, point: Event | None = None, most_files: int = MOST_
     point = point or next(events.find(newest=True, limit=1), None)
     bound: dict[str, Any] = {"before": {"at": point["at"], "n": point["n"] + 1}} if point else {}
     clause, values = where(**bound)
-    kinds = dict(events.db.execute(f"SELECT kind, count(*) FROM events {clause} GROUP BY kind", values))
+    kinds = dict(events.rows(f"SELECT kind, count(*) FROM events {clause} GROUP BY kind", values))
 
     def last(kind: str, **filters: Any) -> Event | None:
         return next(events.find(kinds=[kind], newest=True, limit=1, **bound, **filters), None)
@@ -31,9 +31,9 @@ def state_at(events: Events, point: Event | None = None, most_files: int = MOST_
         return event and as_row(event, events.content(event)) | {"content": None}
 
     changes, values = where(kinds=["change"], **bound)
-    paths = events.db.execute(
-        f"SELECT path, count(*) FROM events {changes} GROUP BY path ORDER BY max(at) DESC", values
-    ).fetchall()
+    paths = list(
+        events.rows(f"SELECT path, count(*) FROM events {changes} GROUP BY path ORDER BY max(at) DESC", values)
+    )
     files = {}
     for path, count in paths[:most_files]:
         if change := last("change", path=path):
@@ -51,9 +51,7 @@ def state_at(events: Events, point: Event | None = None, most_files: int = MOST_
         "at": row(point),
         "events": sum(kinds.values()),
         "kinds": kinds,
-        "sessions": events.db.execute(
-            "SELECT count(*) FROM sessions WHERE started <= ?", (point["at"] if point else "",)
-        ).fetchone()[0],
+        "sessions": next(events.rows("SELECT count(*) FROM sessions WHERE started <= ?", [point and point["at"]]))[0],
         "files_changed": len(paths),
         "files": files,
         "recent_decisions": list(dict.fromkeys(decided))[:20],

@@ -48,18 +48,16 @@ def window(events: Events, query: Query, around: Event | None = None, *, oldest:
     session = None
     for event, content in [*reversed(above[:REACH]), *below[:REACH]]:
         if event.get("session") not in ("", None, session):
-            found.entries += _headings(events, "WHERE session = ?", [session := event["session"]], event)
+            found.entries += _headings(events, events.sessions(name=(session := event["session"])), event)
         found.entries.append(Entry(event, describe(event, content, 300)))
     return found
 
 
 def sessions(events: Events, limit: int = 1000) -> Window:
-    return Window(_headings(events, "ORDER BY ended DESC LIMIT ?", [limit]))
+    return Window(_headings(events, events.sessions(limit)))
 
 
-def _headings(events: Events, clause: str, values: list[object], latest: Event | None = None) -> list[Entry]:
-    cursor = events.db.execute(f"SELECT * FROM sessions {clause}", values)
-    rows = [dict(zip((column[0] for column in cursor.description), row, strict=True)) for row in cursor]
+def _headings(events: Events, rows: list[dict[str, Any]], latest: Event | None = None) -> list[Entry]:
     headings = []
     for row in rows:
         prompt = next(events.find(kinds=["prompt"], session=row["session"], limit=1), None)

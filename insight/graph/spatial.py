@@ -96,7 +96,7 @@ def activity(store: Store, days: int | None) -> Counter[str]:
     """Changes in the ledger, or commits where those are more, since an edit that was committed is in both."""
     clause, values = where(kinds=["change"], since=(since := _since(days)))
     with Events(store) as events:
-        counted = events.db.execute(f"SELECT path, count(*) FROM events {clause} GROUP BY path", values)
+        counted = events.rows(f"SELECT path, count(*) FROM events {clause} GROUP BY path", values)
         changes: Counter[str] = Counter(dict(counted))
     log = git(store, *_LOG, *([f"--since={since}"] if since else []), "--", ".") or ""
     commits = ([name.strip("\n") for name in commit.split("\0")] for commit in log.split("\x01"))

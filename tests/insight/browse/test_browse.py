@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -8,10 +9,11 @@ from decisis.insight.browse.claims import log_claim
 from decisis.insight.browse.export import pieces
 from decisis.insight.browse.query import Query, Scan
 from decisis.insight.browse.state import activity, state_at
+from decisis.insight.browse.window import sessions, window
 from decisis.insight.coordination import read_document, write_document
 from decisis.insight.questions.verify import verify
 from decisis.store.errors import Invalid, Stale
-from decisis.store.events import Events
+from decisis.store.events import FILE, Events
 from decisis.store.inbox import Inbox
 from decisis.store.ledger import Ledger, event_hash, read_events
 from support.history import CLAUDE, CODEX, RETRY, two_sessions
@@ -144,3 +146,19 @@ def test_a_claim_is_found_by_its_context(store):
     logged = [log_claim(store, CODEX, {"event_type": "OBSERVATION", "ctx_id": name})["id"] for name in ("c", "d")]
     with Events(store) as events:
         assert [event["id"] for event, _ in Scan(events, Query(session="d")).run(newest=True)] == logged[1:]
+
+
+@pytest.mark.parametrize("ask", [state_at, sessions, lambda events: window(events, Query())])
+def test_a_damaged_page_of_the_index_changes_no_answer(store, named, ask):
+    with Events(store) as events:
+        expected = ask(events)
+    index = Path(store.cached(FILE))
+    sound = index.read_bytes()
+    for start in range(0, len(sound), 4096):
+        index.write_bytes(sound[:start] + b"\xff" * 4096 + sound[start + 4096 :])
+        with Events(store) as events:
+            assert ask(events) == expected
+
+
+def test_a_kind_that_has_not_occurred_yet_matches_nothing(store, named):
+    assert kinds(store, kinds=["withdrawn", "accepted", "waiver-used", "waiver-spent"]) == []
