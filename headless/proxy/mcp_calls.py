@@ -6,9 +6,10 @@ import secrets
 from typing import Any
 
 from decisis.headless.proxy.recorder import client_named
-from decisis.insight.imports.values import Table, cut, dig, loads, prose, table, tables, text
+from decisis.insight.imports.values import Table, cut, loads, prose, table, tables, text
 from decisis.store.events import Events
 from decisis.store.ledger import Actor, Ledger
+from decisis.store.nested import dig
 from decisis.store.project import Store
 from decisis.store.words import shorten
 

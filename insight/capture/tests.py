@@ -48,9 +48,8 @@ def did_pass(command: str, test_command: str, status: int | None, output: str) -
 
 
 def _is_own(command: str, test_command: str) -> bool:
-    return bool(test_command) and f" {' '.join(command.split())}".endswith(f" && {test_command}") | (
-        command.split() == test_command.split()
-    )
+    words = command.split()
+    return bool(test_command) and (words == test_command.split() or " ".join(words).endswith(f" && {test_command}"))
 
 
 def _steps(command: str) -> list[tuple[list[str], str]]:

@@ -4,18 +4,18 @@ import os
 import time
 from collections import Counter
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 from decisis.insight.imports.values import Table
-from decisis.store.errors import Busy
+from decisis.store.alone import alone
 from decisis.store.events import Events
-from decisis.store.files import Appender
 from decisis.store.ledger import Actor, Drafts, Ledger
 from decisis.store.project import Store
 from decisis.store.redact import redact, redact_all
 from decisis.store.snapshots import Snapshot, put_snapshot
-from decisis.store.words import printable
+from decisis.store.words import counted, printable
 
 # The stage, how much of it is done, and of how much (0 if that is not known).
 Progress = Callable[[str, int, int], None]
@@ -41,11 +41,7 @@ class Outcome:
     def summary(self) -> str:
         """As "3 new events: 2 command, 1 prompt"."""
         kinds = ", ".join(f"{number:,} {kind}" for kind, number in self.added.most_common())
-        return (
-            f"{self.added.total():,} new {self.noun}{'s' * (self.added.total() != 1)}: {kinds}"
-            if kinds
-            else "nothing new"
-        )
+        return f"{counted(self.added.total(), f'new {self.noun}')}: {kinds}" if kinds else "nothing new"
 
     def data(self) -> Table:
         return {**self.facts, "imported": self.added.total(), "kinds": dict(self.added), "problems": self.problems}
@@ -62,22 +58,17 @@ class Intake:
         self.outcome = Outcome()
         self._ids: dict[str, str] = {}
         self._drafts = Drafts(store)
-        self._lock = Appender(os.path.join(store.private, "import.lock"), patience=60)
 
     def __enter__(self) -> Self:
-        try:
-            self._lock.__enter__()
-        except Busy:
-            raise Busy("Another import is running in this project; let it finish, then try again.") from None
-        self.events = Events(self.store)
+        with ExitStack() as stack:
+            stack.enter_context(alone(os.path.join(self.store.private, "import.lock"), "Another import", 60))
+            self.events = stack.enter_context(Events(self.store))
+            stack.callback(self.flush)
+            self._open = stack.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
-        try:
-            self.flush()
-        finally:
-            self.events.__exit__()
-            self._lock.__exit__()
+        self._open.close()
 
     def id_of(self, key: str) -> str:
         """Empty where no event has that key."""

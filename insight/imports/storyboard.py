@@ -1,13 +1,13 @@
 """A session told from the ledger, turn by turn, under the keys that CausaDB's `recover` uses."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from decisis.insight.imports.intake import Preview
 from decisis.insight.imports.recover import Recovery, client_name
-from decisis.insight.imports.values import Table, amount, count, dig, loads, prose, seconds, table, text
+from decisis.insight.imports.values import Table, amount, count, loads, prose, seconds, table, text
 from decisis.store.errors import Invalid, NotFound
 from decisis.store.events import Events
+from decisis.store.nested import dig, strings
 from decisis.store.words import shorten
 
 Rows = list[tuple[Table, Table]]  # events, each with its content
@@ -44,7 +44,7 @@ class Sessions:
         wanted, matches = words.casefold().split(), []
         for name in self.names:
             rows = self._rows(name)
-            texts = [found for event, content in rows for found in _strings([content, event["data"].get("path")])]
+            texts = [found for event, content in rows for found in strings([content, event["data"].get("path")])]
             folded = [found.casefold() for found in texts]
             if all(any(word in found for found in folded) for word in wanted):
                 best = max(range(len(texts)), key=lambda n: sum(word in folded[n] for word in wanted), default=None)
@@ -139,14 +139,6 @@ def _summary(story: Table) -> Table:
     prompt = next((turn["prompt"] for turn in story["turns"] if turn["prompt"]), "")
     facts = {name: story[name] for name in ("session_id", "tool", "started", "turn_count", "tokens_used")}
     return {**facts, "files": len(story["files_touched"]), "prompt": shorten(prompt, 200)}
-
-
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)
 
 
 def _excerpt(found: str, words: list[str]) -> str:

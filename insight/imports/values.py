@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from decisis.store import clock
+from decisis.store.nested import dig
 from decisis.store.redact import cut as cut_text
 
 Table = dict[str, Any]
@@ -25,12 +26,6 @@ def loads(source: object) -> Any:
         return json.loads(source, strict=False) if isinstance(source, str | bytes) else None
     except (ValueError, RecursionError):
         return None
-
-
-def dig(value: object, *keys: str) -> Any:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
 
 
 def table(value: object, *keys: str) -> Table:

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from decisis.insight.integrity.contents import tally
+from decisis.store.alone import alone
 from decisis.store.blobs import change_key, is_name, loose_blobs, pack_path
-from decisis.store.errors import Busy
-from decisis.store.files import Appender, read_exact
+from decisis.store.files import read_exact
 from decisis.store.ledger import Actor, Ledger
 from decisis.store.pack import Pack, Writing
 from decisis.store.project import Store
@@ -23,12 +23,8 @@ BULK_KINDS = ("prompt", "reply", "reasoning", "stop", "tool", "command", "test",
 
 @contextlib.contextmanager
 def upkeep(store: Store) -> Iterator[Pack]:
-    with contextlib.ExitStack() as stack:
-        try:
-            stack.enter_context(Appender(os.path.join(store.private, "upkeep.lock"), patience=30))
-        except Busy:
-            raise Busy("A purge or gc is running in this project; let it finish, then try again.") from None
-        yield stack.enter_context(Writing(pack_path(store)))
+    with alone(os.path.join(store.private, "upkeep.lock"), "A purge or gc"), Writing(pack_path(store)) as pack:
+        yield pack
 
 
 def log_erasure(ledger: Ledger, pack: Pack, actor: Actor, names: set[str], facts: dict[str, Any]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from decisis.insight.context.wording import clip
 from decisis.insight.questions.running import is_running, note_client, own_session
 from decisis.insight.questions.tail import newest_events
 
@@ -54,6 +55,4 @@ def _told(store: Store, turn: list[Event]) -> str:
 
 
 def _cut(text: str, size: int) -> str:
-    """In bytes, and on one line."""
-    data = " ".join("".join(c if c.isprintable() else " " for c in text[: 4 * size]).split()).encode()
-    return data.decode() if len(data) <= size else data[: size - 3].decode(errors="ignore") + "…"
+    return clip("".join(c if c.isprintable() else " " for c in text[: 4 * size]), size)

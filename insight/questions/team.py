@@ -16,6 +16,7 @@ from decisis.insight.questions.lines import Lines, weight
 from decisis.insight.questions.mentions import Mention, mention
 from decisis.insight.questions.origins import Origin, origins
 from decisis.insight.questions.past import Past
+from decisis.insight.questions.versions import order
 from decisis.store.chains import pulled_chains
 from decisis.store.events import Events
 from decisis.store.project import Store
@@ -75,7 +76,8 @@ class Team(ExitStack):
         found = claims[0][1] if len(claims) == 1 else max(claims, key=lambda claim: _rank(*claim))[1]
         since = found.origin.change["at"] if found.origin.change else ""
         moves = [(found.past, change) for change in found.origin.reshaped] + [m for m in moves if m[1]["at"] > since]
-        latest = sorted({change["id"]: (past, change) for past, change in moves}.values(), key=_when)[-_MOST_SHOWN:]
+        once = {change["id"]: (past, change) for past, change in moves}
+        latest = sorted(once.values(), key=lambda move: order(move[1]))[-_MOST_SHOWN:]
         found.reshaped = [mention(past.events, change) for past, change in latest]
         return found
 
@@ -112,7 +114,3 @@ def _rank(fit: int, found: Written) -> tuple[bool, int, str]:
     call = events.causes(change)[:1] if change["data"].get("via") == "shell" else []
     fetched = any(re.search(_BRINGS_WORK, str(events.content(one).get("command"))[:2000]) for one in call)
     return change["agent"] != "unknown" and not fetched, fit, change["at"]
-
-
-def _when(move: tuple[Past, Event]) -> tuple[str, int]:
-    return move[1]["at"], move[1]["n"]

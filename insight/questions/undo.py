@@ -61,7 +61,7 @@ def plan_undo(
         changes = [c for c in changes if not any(covers(pattern, c["data"]["path"], store.root) for pattern in kept)]
         plan = _last_passing(events, changes, Trials(store, test, timeout, progress)) if test is not None else None
         plan = plan or plan_changes(events, changes)
-    for _, findings in _objections(store, plan, []):
+    for _, findings in _objections(store, plan):
         plan.breaks += [f"{finding.source}: {describe(finding)}" for finding in findings]
     return plan
 
@@ -136,16 +136,16 @@ def _last_passing(events: Events, changes: list[Event], trials: Trials) -> Plan:
     return Plan(obstacles=[failed, *obstacles])
 
 
-def _objections(store: Store, plan: Plan, problems: list[str]) -> Judged:
+def _objections(store: Store, plan: Plan) -> Judged:
     edits = _as_edits(plan)
     placed = (Edit(store.absolute(edit.path), edit.before, edit.after) for edit in edits)
     weakening = [tamper.tampering(store, edit, why) for edit in placed if (why := tamper.edit_weakens(store, edit))]
     with open_index(store) as index:
-        return weakening + judge(store, Settings(store), index.governing, edits, problems)
+        return weakening + judge(store, Settings(store), index.governing, edits, [])
 
 
 def _hold_agent_to_the_locks(store: Store, plan: Plan, actor: Actor) -> None:
-    verdict = decide(store, Settings(store), Attempt(actor, "undo"), _objections(store, plan, []))
+    verdict = decide(store, Settings(store), Attempt(actor, "undo"), _objections(store, plan))
     if verdict.outcome == "deny":
         raise Invalid(explain(verdict))
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from decisis.insight.integrity.validate import chain_start
-from decisis.insight.sharing.intake import MOST_FILE_BYTES, File, Progress, Taken, sharing, take
+from decisis.insight.sharing.intake import MOST_FILE_BYTES, File, Taken, sharing, take
 from decisis.insight.sharing.layout import identity, manifest, own_span, parts, verified
 from decisis.store.blobs import digest
 from decisis.store.chains import MANIFEST, pulled_chains
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 
 

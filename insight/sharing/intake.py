@@ -7,25 +7,25 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from decisis.insight.sharing.checks import read_part
 from decisis.insight.sharing.layout import Part, Refused, event_line, read_manifest
+from decisis.store.alone import alone
 from decisis.store.anchors import holds
 from decisis.store.blobs import Blobs, digest, pack_path
 from decisis.store.chains import MANIFEST, Chain, Owner, is_chain_name, pulled_folder
-from decisis.store.errors import Busy
 from decisis.store.events import Events
-from decisis.store.files import Appender, replace_text
+from decisis.store.files import replace_text
 from decisis.store.ledger import SEGMENT_BYTES, segments
 from decisis.store.pack import Writing
 from decisis.store.places import require_inside
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 from decisis.store.words import printable, shorten
 
-Progress = Callable[[str], None]
 MOST_FILE_BYTES = 64_000_000
 MOST_CHAIN_BYTES = 8_000_000_000
 MOST_FILES = 100_000
@@ -54,15 +54,9 @@ class Taken:
     reason: str = ""
 
 
-@contextlib.contextmanager
-def sharing(store: Store) -> Iterator[None]:
+def sharing(store: Store) -> contextlib.AbstractContextManager[None]:
     """One at a time writes the pulled chains and the repository that carries them."""
-    with contextlib.ExitStack() as stack:
-        try:
-            stack.enter_context(Appender(os.path.join(store.private, "sharing.lock"), patience=30))
-        except Busy:
-            raise Busy("A ledger push or pull is running in this project; let it finish, then try again.") from None
-        yield
+    return alone(os.path.join(store.private, "sharing.lock"), "A ledger push or pull")
 
 
 def take(
@@ -97,8 +91,8 @@ def take(
     finally:
         shutil.rmtree(staged.private, ignore_errors=True)
     if taken.added and keep:
-        with Events(held, progress):  # indexed now, so that the next question does not wait
-            return taken
+        with Events(held, progress):
+            pass  # indexed now, so that the next question does not wait
     return taken
 
 

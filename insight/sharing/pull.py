@@ -5,11 +5,12 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from decisis.insight.sharing.intake import Progress, Taken, discard, sharing, take
+from decisis.insight.sharing.intake import Taken, discard, sharing, take
 from decisis.insight.sharing.remotes import Remote
 from decisis.insight.sharing.transport import Transport, remove_transport
 from decisis.store.chains import Chain, pulled_chains
 from decisis.store.ledger import last_event, segments
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from decisis.insight.sharing.intake import Progress, manifest_of
+from decisis.insight.sharing.intake import manifest_of
 from decisis.insight.sharing.layout import Later, Part, Refused, identity, manifest, own_span, parts, verified
 from decisis.insight.sharing.private import Privacy
 from decisis.insight.sharing.remotes import Remote
@@ -22,6 +22,7 @@ from decisis.store.errors import Invalid
 from decisis.store.files import replace_text
 from decisis.store.formats import marked, read_known
 from decisis.store.ledger import Actor, blob_names, read_events, segments
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 from decisis.store.words import shorten
 

@@ -16,13 +16,14 @@ import subprocess
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from decisis.insight.sharing.intake import MOST_FILES, File, Progress
+from decisis.insight.sharing.intake import MOST_FILES, File
 from decisis.insight.sharing.layout import Refused
 from decisis.insight.sharing.remotes import Remote, without_passwords
 from decisis.store.anchors import project_key
 from decisis.store.errors import Invalid
 from decisis.store.git import git, git_prefix
 from decisis.store.places import require_inside
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 from decisis.store.words import shorten
 

@@ -1,8 +1,10 @@
 """CausaDB's event types as ours. A type with no counterpart, a custom one included, becomes a note."""
 
 import json
+from functools import partial
 
-from decisis.insight.imports.values import Table, amount, cut, dig, prose, text, whole
+from decisis.insight.imports.values import Table, amount, cut, prose, text, whole
+from decisis.store.nested import dig
 from decisis.store.words import shorten
 
 _CLIENTS = {"claude": "claude-code", "claude_code": "claude-code", "gemini-cli": "gemini", "gemini_cli": "gemini"}
@@ -17,9 +19,7 @@ _WORDS = "text content reasoning thought prompt description summary summary_line
 def translated(name: str, payload: Table) -> tuple[str, Table, Table]:
     """The kind, data and content of any event but a file's change. Any field may be missing."""
     if name == "COMMAND_RUN":
-        status = next(
-            (n for field in ("exit_code", "returncode", "exit") if (n := whole(payload, field)) is not None), None
-        )
+        status = _number(payload, "exit_code", "returncode", "exit")
         output = text(payload, "output") or text(payload, "stdout") + text(payload, "stderr")
         data = {"tool": "shell", "exit": status, **({"failed": True} if status else {})}
         return "command", data, {"command": prose(payload.get("command")), "output": cut(output)}
@@ -70,9 +70,7 @@ def session_of(event: Table, payload: Table) -> str:
 
 
 def _use(name: str, payload: Table) -> Table:
-    def given(*fields: str) -> int | None:
-        return next((number for field in fields if (number := whole(payload, field)) is not None), None)
-
+    given = partial(_number, payload)
     data = {"model": text(payload, "model"), "tokens_in": given("tokens_in", "prompt_tokens")}
     data |= {"tokens_out": given("tokens_out", "response_tokens"), "status": text(payload, "status") or given("status")}
     cost = amount(payload, "cost" if "cost" in payload else "cost_usd")
@@ -82,6 +80,10 @@ def _use(name: str, payload: Table) -> Table:
         "interrupted": name.startswith("STREAM") or None,
     }
     return data | {field: value for field, value in extra.items() if value is not None}
+
+
+def _number(payload: Table, *spellings: str) -> int | None:
+    return next((number for field in spellings if (number := whole(payload, field)) is not None), None)
 
 
 def _words(payload: Table) -> str:

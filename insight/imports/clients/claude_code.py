@@ -18,7 +18,8 @@ from decisis.insight.imports.transcript import (
     files_under,
     rows,
 )
-from decisis.insight.imports.values import Table, dig, moment, own_words, prose, stated, table, tables, text
+from decisis.insight.imports.values import Table, moment, own_words, prose, stated, table, tables, text
+from decisis.store.nested import dig
 
 
 def find(places: Places, problems: list[str]) -> Iterator[Source]:

@@ -21,7 +21,8 @@ from decisis.insight.imports.transcript import (
     files_under,
     rows,
 )
-from decisis.insight.imports.values import Table, count, dig, loads, moment, prose, stated, table, text, whole
+from decisis.insight.imports.values import Table, count, loads, moment, prose, stated, table, text, whole
+from decisis.store.nested import dig
 
 _ACTIONS = {"add": "created", "delete": "deleted"}
 

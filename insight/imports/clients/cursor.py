@@ -26,7 +26,6 @@ from decisis.insight.imports.transcript import (
 from decisis.insight.imports.values import (
     Table,
     count,
-    dig,
     loads,
     moment,
     own_words,
@@ -37,6 +36,7 @@ from decisis.insight.imports.values import (
     whole,
 )
 from decisis.store.files import read_cached, stamp
+from decisis.store.nested import dig
 
 
 def find(places: Places, problems: list[str]) -> Iterator[Source]:

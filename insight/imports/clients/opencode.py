@@ -19,8 +19,9 @@ from decisis.insight.imports.transcript import (
     database,
     files_under,
 )
-from decisis.insight.imports.values import Table, amount, count, dig, loads, moment, prose, stated, table, text, whole
+from decisis.insight.imports.values import Table, amount, count, loads, moment, prose, stated, table, text, whole
 from decisis.store.files import stamp
+from decisis.store.nested import dig
 
 
 def find(places: Places, problems: list[str]) -> Iterator[Source]:
