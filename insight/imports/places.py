@@ -6,11 +6,10 @@ import re
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from decisis.insight.imports.transcript import files_under
-from decisis.store.files import read_exact
 from decisis.store.git import git_prefix
 from decisis.store.project import Store, find_store
 from decisis.store.words import printable
+from decisis.store.worktrees import checkouts
 
 _REMOVED_WORKTREE = r"^\.claude/worktrees/[^/]+/?"
 
@@ -18,7 +17,8 @@ _REMOVED_WORKTREE = r"^\.claude/worktrees/[^/]+/?"
 class Places:
     def __init__(self, store: Store) -> None:
         self.store = store
-        twins = (os.path.realpath(os.path.join(top, git_prefix(store))) for top in _checkouts(store))
+        tops = checkouts(store.git_common) if store.git_common else []
+        twins = (os.path.realpath(os.path.join(top, git_prefix(store))) for top in tops)
         # A worktree may lie inside another, so the longest is tried first.
         self.roots = sorted({store.root, *twins}, key=len, reverse=True)
         self._holds: dict[str, bool] = {}
@@ -67,11 +67,3 @@ def _spelt(folder: str, name: str) -> Iterator[str]:
         for entry in list(os.scandir(folder)):
             if f"{name}-".startswith(f"{slug(entry.path)}-") and entry.is_dir(follow_symlinks=False):
                 yield from [entry.path] if slug(entry.path) == name else _spelt(entry.path, name)
-
-
-def _checkouts(store: Store) -> Iterator[str]:
-    if store.git_common:
-        if os.path.basename(store.git_common) == ".git":
-            yield os.path.dirname(store.git_common)
-        for link in files_under(store.git_common, "worktrees/*/gitdir"):
-            yield os.path.dirname(os.path.join(os.path.dirname(link), (read_exact(link) or "").strip()))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import glob
 import os
 from collections.abc import Iterator
 from typing import Any
@@ -11,10 +10,10 @@ from typing import Any
 from decisis.insight.integrity.contents import tally
 from decisis.store.alone import alone
 from decisis.store.blobs import change_key, is_name, loose_blobs, pack_path
-from decisis.store.files import read_exact
 from decisis.store.ledger import Actor, Ledger
 from decisis.store.pack import Pack, Writing
 from decisis.store.project import Store
+from decisis.store.worktrees import checkouts
 
 # What hooks, the proxies and imports record in bulk. All else is small, and the Inbox, waivers, shared documents and
 # `sync --restore` rest on it.
@@ -47,10 +46,6 @@ def worktrees(store: Store) -> list[Store]:
     """The project in each checkout that shares its ledger and has a cache."""
     if not (store.git_common and store.checkout):
         return [store]
-    links = glob.glob(os.path.join(glob.escape(store.git_common), "worktrees", "*", "gitdir"))
-    marks = [store.git_common, *(os.path.join(os.path.dirname(p), (read_exact(p) or "").strip()) for p in links)]
-    others = (Store(os.path.dirname(mark) + store.root[len(store.checkout) :]) for mark in marks)
-    return [
-        store,
-        *(o for o in others if o.root != store.root and o.private == store.private and os.path.isdir(o.cache)),
-    ]
+    roots = {top + store.root[len(store.checkout) :] for top in checkouts(store.git_common)} - {store.root}
+    others = (Store(root) for root in sorted(roots))
+    return [store, *(other for other in others if other.private == store.private and os.path.isdir(other.cache))]
