@@ -17,6 +17,7 @@ from decisis.store.failures import record_failure
 from decisis.store.inbox import Inbox
 from decisis.store.indexer import open_index
 from decisis.store.ledger import Actor, Ledger
+from decisis.store.owners import require_own
 from decisis.store.project import Store
 from decisis.store.redact import redact, redact_all
 from decisis.store.tree import WorkTree
@@ -173,6 +174,7 @@ def _fields(store: Store, draft: Draft, *, needs_text: bool) -> dict[str, Any]:
     fields |= {key: text if text.strip() else None for key, text in texts.items() if text is not None}
     if draft.paths is not None:
         paths = scope.normalise(store, draft.paths)
+        require_own(store, paths)
         fields |= {"file_path": paths[0] if paths else None, "file_paths": paths if len(paths) > 1 else None}
     if draft.symbol is not None:
         fields["symbol"] = draft.symbol.strip().removesuffix("()") or None

@@ -25,6 +25,7 @@ from decisis.store.files import Appender
 from decisis.store.index import Index
 from decisis.store.indexer import open_index
 from decisis.store.ledger import Actor
+from decisis.store.owners import shadowed
 from decisis.store.peer_files import write_peer_files
 from decisis.store.project import MEMORY, Store
 from decisis.store.settings import Settings
@@ -136,6 +137,7 @@ def _out_of_step(index: Index) -> list[str]:
         )
     if has_live_roadmap(store):
         problems.append("Codevira keeps this project's roadmap under your home folder; `decisis import` brings it in.")
+    problems += [said for _, said in shadowed(store, index.locks())]
     present = cache(partial(matches_a_file, store))
     return problems + [
         f"The lock {lock.id} guards nothing, since no file matches {', '.join(lock.paths)}; "

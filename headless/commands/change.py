@@ -15,6 +15,7 @@ from decisis.store.agents_md import update_agents_md
 from decisis.store.errors import Invalid
 from decisis.store.indexer import open_index
 from decisis.store.ledger import Actor
+from decisis.store.owners import handed_over, owner_of
 from decisis.store.project import Store
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -64,7 +65,10 @@ def decide(text: str, lock: bool, as_json: bool, **options: Any) -> None:
     Options that take a file, tag, rule or alternative may be repeated. With no --file it governs the whole project.
     """
     store = here()
-    tell(decisions.record(store, current_actor(), draft_from(store, text, lock, options)), "Recorded", as_json)
+    draft = draft_from(store, text, lock, options)
+    owner, draft.paths = owner_of(store, draft.paths or [])
+    tell(decisions.record(owner, current_actor(), draft), "Recorded", as_json, owner)
+    warn(handed_over(store, owner))
 
 
 @click.command()
@@ -150,9 +154,9 @@ def actor_for(store: Store, name: str, verb: str, yes: bool) -> Actor:
     return loosening_actor(f"{verb} the locked decision {decision.id}?", yes) if decision.binding else current_actor()
 
 
-def tell(outcome: Outcome, verb: str, as_json: bool) -> None:
+def tell(outcome: Outcome, verb: str, as_json: bool, store: Store | None = None) -> None:
     decision = outcome.decision
-    warnings = [] if outcome.request else _warnings(here(), outcome)
+    warnings = [] if outcome.request else _warnings(store or here(), outcome)
     if as_json:
         extra = {
             "request_id": outcome.request,

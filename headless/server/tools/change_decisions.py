@@ -7,6 +7,7 @@ from decisis.insight.decisions import Draft, Outcome
 from decisis.insight.rules import cautions, in_force
 from decisis.store.decision import Decision
 from decisis.store.errors import Invalid
+from decisis.store.owners import handed_over, owner_of
 from decisis.store.project import Store
 
 
@@ -32,7 +33,8 @@ class ChangeDecisions(Writes):
         "keep select_for_update", "value MAX_ATTEMPTS <= 3", "order session.commit before send_receipt",
         "no-import app/domain -> app.web", "dependency chalk == 4.1.2", "dependency moment banned",
         "pin `STATEMENT`". force skips the warning about similar decisions."""
-        paths = [file_path, *(file_paths or ())]
+        bound = self._binding.store()
+        store, paths = owner_of(bound, [file_path, *(file_paths or ())])
         draft = Draft(
             decision,
             context,
@@ -44,7 +46,6 @@ class ChangeDecisions(Writes):
             alternatives_considered,
             would_re_examine_if,
         )
-        store = self._binding.store()
         outcome = decisions.record(store, self._binding.actor(session_id), draft)
         stored = outcome.decision
         reply = {
@@ -54,7 +55,7 @@ class ChangeDecisions(Writes):
             "do_not_revert": stored.locked,
             "tags": stored.tags,
             "rules": stored.rules,
-            "hint": _hint(store, stored),
+            "hint": " ".join([_hint(store, stored), *handed_over(bound, store)]),
         }
         if matches := [m for m in outcome.matches if not force or (m.kind == "conflict" and m.decision.locked)]:
             reply["_conflict_warning"] = {

@@ -12,6 +12,7 @@ from decisis.store.errors import Invalid, NotFound
 from decisis.store.index import Index
 from decisis.store.indexer import open_index
 from decisis.store.listing import listing
+from decisis.store.owners import owner_of
 from decisis.store.project import Store, find_store
 from decisis.store.search import Hit, search
 from decisis.store.words import shorten
@@ -110,9 +111,9 @@ class FindDecisions(Reads):
 
     def check_conflict(self, decision_text: str, file_path: Text = "") -> Reply:
         """Whether a decision would contradict or repeat one on record. It records nothing."""
-        store = self._binding.store()
+        store, paths = owner_of(self._binding.store(), [file_path])
         with open_index(store) as index:
-            matches = conflicts.compare(index, decision_text, scope.normalise(store, [file_path]))
+            matches = conflicts.compare(index, decision_text, scope.normalise(store, paths))
         against, same = ([match_row(m) for m in matches if m.kind == kind] for kind in ("conflict", "duplicate"))
         return {
             "status": "conflict" if against else "duplicate" if same else "novel",
@@ -124,8 +125,8 @@ class FindDecisions(Reads):
 
     def get_history(self, file_path: str, limit: Limit = 5, full: bool = False) -> Reply:
         """The decisions on one file, newest first, retired ones too."""
-        store = self._binding.store()
-        path = "".join(scope.normalise(store, [file_path]))
+        store, paths = owner_of(self._binding.store(), [file_path])
+        path = "".join(scope.normalise(store, paths))
         with open_index(store) as index:
             found = [decision for decision in index.governing(path, retired=True) if decision.paths][::-1]
         rows = [row(decision, mode(full, False)) for decision in found[:limit]]
