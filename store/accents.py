@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import lru_cache
 
 
 def composed(text: str) -> str:
@@ -35,7 +36,8 @@ def existing_name(root: str, name: str, listings: dict[str, dict[str, str]] | No
 
     `listings` keeps each folder's names from one call to the next.
     """
-    if os.path.lexists(f"{root}/{name}"):
+    # Where the disk ignores letter case, only a listing tells the spelling.
+    if os.path.lexists(f"{root}/{name}") and not os.path.lexists(f"{root}/{name.swapcase()}"):
         return name
     listings, parts, folder = {} if listings is None else listings, name.split("/"), root
     for place, part in enumerate(parts):
@@ -49,7 +51,12 @@ def existing_name(root: str, name: str, listings: dict[str, dict[str, str]] | No
 
 def _listing(folder: str) -> dict[str, str]:
     try:
-        names = sorted(os.listdir(folder))
+        return _names(folder, os.stat(folder).st_mtime_ns)
     except (OSError, ValueError):
         return {}
+
+
+@lru_cache(64)  # many locks may name missing files of one folder
+def _names(folder: str, _changed: int) -> dict[str, str]:
+    names = sorted(os.listdir(folder))
     return {folded(name): name for name in names} | {name: name for name in names}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from decisis.store import scope
+from decisis.store.accents import existing_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,10 +72,16 @@ class Decision:
         return found
 
     def patterns(self, root: str) -> list[str]:
+        """A lock on a name that is there only in another letter case is a lock on that one."""
+        typed = self.typed_patterns(root)
+        return [name and existing_name(root, name) for name in typed] if self.locked and root else typed
+
+    def typed_patterns(self, root: str) -> list[str]:
         return [scope.tidy(path, root) for path in self.paths] or [""]
 
     def governs(self, path: str, root: str) -> bool:
-        return any(scope.covers(pattern, path, root) for pattern in self.patterns(root))
+        spellings = (self.typed_patterns, self.patterns)
+        return any(scope.covers(pattern, path, root) for spelled in spellings for pattern in spelled(root))
 
     def public(self) -> dict[str, Any]:
         """The stored fields without the log's bookkeeping, and without what is kept only for search."""

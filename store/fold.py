@@ -11,6 +11,8 @@ from decisis.store.log import canonical, uid
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
+
     from decisis.store.log import Line
 
 _NEVER_COPIED = ("id", "ts", "origin", "uid")
@@ -21,12 +23,22 @@ def fold(lines: list[Line]) -> list[tuple[Decision, list[Line]]]:
     groups: dict[str, list[Line]] = {}
     for line in lines:
         groups.setdefault(str(line["id"]).strip(), []).append(line)
+    for typed, meant in respelled(groups).items():
+        if all(line.get("_amendment_to_id") for line in groups[typed]):
+            groups[meant] += groups.pop(typed)
     if collided := sorted(name for name, group in groups.items() if len(group) > 1 and _collides(group)):
         from decisis.store.collisions import untangle
 
         groups = untangle(groups, collided)
     records = [_record(name, _with_one_base(group)) for name, group in groups.items()]
     return sorted(records, key=lambda record: (record[0].created, record[0].id))
+
+
+def respelled(names: Collection[str]) -> dict[str, str]:
+    """Each id that is another one typed in small letters, with that one."""
+    if "".join(names).isupper():
+        return {}
+    return {name: name.upper() for name in names if name.upper() != name and name.upper() in names}
 
 
 def fold_record(name: str, lines: list[Line]) -> Decision:

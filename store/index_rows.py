@@ -67,7 +67,7 @@ def put(index: Index, decision: Decision, lines: list[Line]) -> int:
     number = remove(index, name) or _row_number(name, created)
     while not index.db.execute(f"INSERT OR IGNORE INTO decisions VALUES (?{', ?' * 9})", (number, *row)).rowcount:
         number += 1
-    index.db.executemany("INSERT INTO scopes VALUES (?, ?, ?)", _scopes(index, decision, number))
+    index.db.executemany("REPLACE INTO scopes VALUES (?, ?, ?)", _scopes(index, decision, number))
     _count(index, decision, 1)
     return number
 
@@ -91,9 +91,10 @@ def _count(index: Index, decision: Decision, step: int) -> None:
 def _scopes(index: Index, decision: Decision, number: int) -> set[tuple[bool, str, int]]:
     if not (decision.paths or decision.binding):
         return set()
+    root = index.store.root
     # A locked ADR's own file is among them, so that it is watched across a shell command as its code is.
     own = [decision.source] if decision.source and decision.binding else []
-    patterns = [*decision.patterns(index.store.root), *own]
+    patterns = [*decision.typed_patterns(root), *(decision.patterns(root) if decision.binding else ()), *own]
     return {(decision.binding, storable(scope.fixed_part(pattern)), number) for pattern in patterns}
 
 

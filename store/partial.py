@@ -8,6 +8,7 @@ import sqlite3
 from itertools import islice
 
 from decisis.store import scope
+from decisis.store.accents import existing_name
 from decisis.store.decision import Decision, texts
 from decisis.store.index import Index, folded, prefixes_of, storable
 from decisis.store.index_rows import create, put
@@ -101,13 +102,15 @@ class PartialIndex(Index):
         unsaid = [n for n, row in enumerate(rows) if _UNLOCKED not in row and '"do_not_revert":false' not in row]
         marked = {n for n in unsaid if "evert" in rows[n] or "EVERT" in rows[n]}
         names = [name for name, places in self._waiting.items() if not marked.isdisjoint(places)]
-        prefixes: dict[str, str] = {}
+        prefixes: dict[str, set[str]] = {}
         scopes_in = re.compile(r'path(s?)"\s*:\s*(null|"[^"\\]*"|)').findall
         for name in names:
             for path in self._paths(name, scopes_in):
                 if path not in prefixes:
-                    prefixes[path] = storable(scope.fixed_part(scope.tidy(path, self.store.root)))
-                self._locks.setdefault(prefixes[path], []).append(name)
+                    fixed = storable(scope.fixed_part(scope.tidy(path, self.store.root)))
+                    prefixes[path] = {fixed, fixed and existing_name(self.store.root, fixed)}
+                for prefix in prefixes[path]:
+                    self._locks.setdefault(prefix, []).append(name)
         return names
 
     def _paths(self, name: str, scopes_in: Callable[[str], list[tuple[str, str]]]) -> set[str]:

@@ -6,7 +6,7 @@ import io
 import re
 import zlib
 
-from decisis.store.fold import fold
+from decisis.store.fold import fold, respelled
 from decisis.store.log import dump, parse_log, read_store_log
 from decisis.store.places import plain_file
 
@@ -100,6 +100,7 @@ class Scan:
     def _tangled(self, repeated: set[str]) -> set[str]:
         amends = re.compile(r'"_amendment_to_id": ?"\w').search
         collided = {name for name in repeated if len({row for row in self.rows_of(name) if not amends(row)}) > 1}
+        collided |= {name for pair in respelled(self.places).items() for name in pair}
         if not collided:
             return set()
         # An amendment may be filed under the longer id that a collision gave its decision.

@@ -22,6 +22,7 @@ from decisis.store.adrs.find import all_adrs
 from decisis.store.agents_md import update_agents_md
 from decisis.store.create import create_store, set_options
 from decisis.store.files import read_exact, read_source, replace_text
+from decisis.store.index import quick_index
 from decisis.store.indexer import open_index
 from decisis.store.ledger import PERSON
 from decisis.store.markdown import outline
@@ -32,6 +33,7 @@ from decisis.store.notes.fences import read_fences
 from decisis.store.notes.index import Notes
 from decisis.store.notes.lessons import add_lesson, read_lessons
 from decisis.store.notes.problems import note_problems
+from decisis.store.partial import NEWEST
 from decisis.store.project import Store
 from decisis.store.records import Records
 from decisis.store.roadmap import read_roadmap
@@ -468,3 +470,48 @@ def test_the_hook_enforces_a_lock_from_notepad_on_a_file_from_a_mac(repo, store)
     repo.write(decomposed, FORMS["notepad"](AUTH))
     repo.write(ADR, FORMS["notepad"](RECORD))
     assert denied(repo.edit(decomposed, BCRYPT, MD5))
+
+
+@pytest.mark.parametrize("typed", ["SRC/Auth.py", "Src/**", "SRC"])
+def test_a_lock_on_a_path_in_another_case_guards_the_file(tmp_path, typed):
+    line = {"id": "D1", "decision": "No sha1", "file_path": typed, "do_not_revert": True, "rules": ["forbid md5"]}
+    later = "".join(json.dumps({"id": f"D2{n}", "decision": "Later"}) + "\n" for n in range(NEWEST))
+    files = {"src/auth.py": AUTH, ".codevira/decisions.jsonl": f"{json.dumps(line)}\n{later}"}
+    store = project(tmp_path, files | {ADR: RECORD.replace(CODE, typed).replace("- forbid md5", "")})
+    with quick_index(store) as index:
+        assert len(index.locks_on("src/auth.py")) == 2
+    assert broken(store, "src/auth.py") == ["forbid md5", "keep bcrypt"]
+
+
+def test_names_that_differ_only_by_case_are_two_files_where_both_exist(tmp_path):
+    store = project(tmp_path, {"Auth.py": AUTH, ADR: RECORD.replace(CODE, "Auth.py")})
+    if (tmp_path / "Auth.py").samefile(tmp_path / "auth.py"):
+        pytest.skip("this disk ignores letter case")
+    assert broken(store, "Auth.py") and not broken(store, "auth.py")
+
+
+def test_an_amendment_finds_its_decision_in_small_letters(tmp_path):
+    base = {"id": "D0ABCDEF", "decision": "No md5", "file_path": CODE, "rules": ["forbid md5"]}
+    lock = {"id": "d0abcdef", "_amendment_to_id": "d0abcdef", "do_not_revert": True}
+    store = project(tmp_path, {".codevira/decisions.jsonl": f"{json.dumps(base)}\n{json.dumps(lock)}\n"})
+    assert broken(store) == ["forbid md5"]
+    decisions.amend(store, PERSON, "D0ABCDEF", decisions.Draft(locked=False))
+    with open_index(store) as index:
+        assert index.counts == (1, 0)
+
+
+@pytest.mark.parametrize(("old", "new"), [("Locked:", "Lockd:"), ("## Guard", "## Gaurd"), ("## Guard", "")])
+def test_a_lock_that_is_not_read_is_named_with_its_line(tmp_path, old, new):
+    store = project(tmp_path, {ADR: RECORD.replace(old, new)})
+    assert "line 17 reads as a lock" in "".join(all_adrs(store)[0].warnings)
+
+
+def test_a_french_space_before_the_colon_is_a_space(tmp_path):
+    assert broken(project(tmp_path, {ADR: RECORD.replace("Locked:", "Locked\u00a0:")})) == ["forbid md5", "keep bcrypt"]
+
+
+def test_a_fence_on_a_path_in_another_case_is_that_files(tmp_path):
+    file = FILES["fences"]
+    assert outcome(tmp_path / "odd", file, file.text.replace(CODE, CODE.upper())) == outcome(
+        tmp_path / "clean", file, file.text
+    )

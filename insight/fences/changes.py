@@ -22,6 +22,7 @@ from decisis.store.notes.fences import Entry, Fence, read_fences
 from decisis.store.notes.locks import LOCK_TAG, locks_of
 from decisis.store.notes.reading import split_target
 from decisis.store.notes.writing import begin, clean, stated
+from decisis.store.owners import require_own
 from decisis.store.project import Store
 from decisis.store.settings import Settings
 from decisis.store.tree import WorkTree
@@ -38,6 +39,7 @@ def add_fence(
 ) -> Change:
     """`target` is `PATH[:SYMBOL]`. A fence that is already there keeps its reason and gains a dated line."""
     why, adr, target = stated(why, "The reason"), clean(adr, "The ADR's name"), existing(store, target)
+    require_own(store, [split_target(target)[0]])
     if lock:
         pins_for(store, *split_target(target), why)  # refuse before anything is written
     with _entry(store, target) as entry:
@@ -134,7 +136,7 @@ def move_fence(store: Store, actor: Actor, target: str, new: str) -> Change:
     symbol = symbol or fence.symbol
     new = existing(store, _joined(path, symbol), check_symbol=symbol != fence.symbol)
     with _entry(store, fence.target) as entry:
-        if Entry(entry.draft, entry.source, new).fence:
+        if Entry(entry.draft, entry.source, new, store.root).fence:
             raise Invalid(f"{new} has a fence already; remove one of the two.")
         draft = Draft(paths=[path], symbol=None if symbol == fence.symbol or symbol[0].isdigit() else symbol)
         if request := _amend(store, actor, locks_on(store, fence), draft, f"The fenced code moved to {new}."):
@@ -195,7 +197,7 @@ def _entry(store: Store, target: str) -> Iterator[Entry]:
     source = Settings(store).layout.fences
     with editing(store, source) as draft:
         begin(draft, source, "Fences")
-        yield Entry(draft, source, target)
+        yield Entry(draft, source, target, store.root)
 
 
 def _signed(what: str, actor: Actor, by: str = "") -> str:

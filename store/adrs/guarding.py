@@ -78,6 +78,16 @@ def unlisted_rules(page: Page, fields: list[Field]) -> Problems:
     ]
 
 
+def unread_locks(page: Page, fields: list[Field]) -> Problems:
+    """A lock under a mistyped heading or label would be passed over in silence."""
+    if guard_field(page, fields, *LOCK_LABELS):
+        return []
+    spans = _spans(page, guard_section(page, fields))
+    cause = f"reads as a lock and is not enforced; write `Locked: yes` under the heading {GUARD}"
+    meant = (f for f in fields if f.key == "locked" or any(f.line in span for span in spans))
+    return [(field.line + 1, cause) for field in meant if says_locked(field.value)]
+
+
 def is_locked(field: Field | None, problems: Problems) -> bool:
     if field and _first_word(field.value) not in (*_YES, *_NO) and field.key == "locked":
         problems.append((field.line + 1, "says neither yes nor no, so the record is not locked; write `Locked: yes`"))

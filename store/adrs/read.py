@@ -216,7 +216,7 @@ def _guarding(page: Page, fields: list[Field], problems: list[tuple[int, str]]) 
 
     lines = {path: block.start + 1 for block, paths in guarding.path_blocks(page, problems) for path in paths}
     rules = list(dict.fromkeys(rule for _, rule in guarding.rule_blocks(page, fields)))
-    problems += guarding.unlisted_rules(page, fields)
+    problems += guarding.unlisted_rules(page, fields) + guarding.unread_locks(page, fields)
     origin = value("rules").lower()
     tags = (tag.strip("[]\"'`# ").lower() for tag in value("tags").split(","))
     return {

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, replace
 from datetime import date
 
-from decisis.store.accents import composed, with_its_accents
+from decisis.store.accents import composed, existing_name, folded
 from decisis.store.markdown import Draft, Section, inert
 from decisis.store.notes.reading import Item, Problem, items, leaves_project, outlined, read_note, split_target
 from decisis.store.notes.template import is_template
@@ -36,7 +36,7 @@ def read_fences(store: Store) -> tuple[list[Fence], list[Problem]]:
     source = Settings(store).layout.fences
     problems: list[Problem] = []
     fences = parse_fences(read_note(store, source, problems), source, problems)
-    return [replace(fence, path=with_its_accents(store.root, fence.path)) for fence in fences], problems
+    return [replace(fence, path=existing_name(store.root, fence.path)) for fence in fences], problems
 
 
 def parse_fences(text: str, source: str, problems: list[Problem]) -> list[Fence]:
@@ -59,13 +59,14 @@ def parse_fences(text: str, source: str, problems: list[Problem]) -> list[Fence]
 class Entry:
     """One target's entry in a draft of the file. Each change alters only its own lines."""
 
-    def __init__(self, draft: Draft, source: str, target: str) -> None:
-        self.draft, self.source, self.target = draft, source, target
+    def __init__(self, draft: Draft, source: str, target: str, root: str) -> None:
+        self.draft, self.source, self.target, self._root = draft, source, target, root
 
     @property
     def fence(self) -> Fence | None:
         fences = parse_fences(self.draft.text, self.source, [])
-        return next((fence for fence in fences if fence.target == composed(self.target)), None)
+        mine = (fence for fence in fences if self._is_mine((fence.path, fence.symbol)))
+        return next((replace(fence, path=existing_name(self._root, fence.path)) for fence in mine), None)
 
     def explain(self, why: str) -> None:
         """Give it this reason, or with "" no constraint. A target without an entry gets one."""
@@ -114,8 +115,14 @@ class Entry:
 
     def _sections(self) -> list[Section]:
         """Several, after a merge. One that states nothing yet is among them."""
-        wanted = split_target(composed(self.target))
-        return [s for s in _sections(self.draft.text, self.source, []) if _target(s) == wanted]
+        return [s for s in _sections(self.draft.text, self.source, []) if self._is_mine(_target(s))]
+
+    def _is_mine(self, target: tuple[str, str] | None) -> bool:
+        """Its heading may spell the path in another letter case."""
+        path, symbol = split_target(composed(self.target))
+        if not target or target[1] != symbol or folded(target[0]) != folded(path):
+            return False
+        return existing_name(self._root, target[0]) == existing_name(self._root, path)
 
     def _section(self) -> Section:
         sections = self._sections()

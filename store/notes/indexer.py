@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from decisis.store import scope
-from decisis.store.accents import with_its_accents
+from decisis.store.accents import existing_name
 from decisis.store.blobs import digest
 from decisis.store.files import replace_bytes, seal
 from decisis.store.index import storable
@@ -43,7 +43,7 @@ def rebuild(store: Store, stamp: str) -> sqlite3.Connection:
     for number, (fields, texts) in enumerate(_entries(store)):
         fields = redact_all(fields)
         if "paths" in fields:
-            fields["paths"] = [with_its_accents(store.root, path) for path in fields["paths"]]
+            fields["paths"] = [existing_name(store.root, path) for path in fields["paths"]]
         fields["id"] = digest(repr([value for key, value in fields.items() if key != "line"]))[:12]
         kind = "always" if fields.get("always") else fields["kind"]
         db.execute("INSERT INTO notes VALUES (?, ?, ?)", (number, kind, json.dumps(fields)))
