@@ -23,7 +23,8 @@ def duplicate_titles(exam: Exam) -> Iterator[Finding]:
         # Each part of a monorepo may well have a record of the same title.
         key = (Name(adr.path).folder.removesuffix("/proposed"), "".join(adr.title.casefold().split()))
         if (other := first.setdefault(key, adr)) is not adr:
-            severity = ERROR if adr.in_force and exam.papers.is_native(adr) else WARNING
+            grave = adr.in_force and exam.papers.is_native(adr) and not _met_in_a_merge(exam, adr.path, other.path)
+            severity = ERROR if grave else WARNING
             message = f"It has the same title as {other.path}; supersede one of them, or tell them apart."
             yield Finding(severity, message, adr.path, adr.title_line or 1, record=("decision", adr.id))
 
@@ -46,9 +47,16 @@ def adr_numbers(exam: Exam) -> Iterator[Finding]:
         # The other branch may never be merged, or may be the one to give way.
         effect = f"Give {path} the next free number, and mend the links to it."
         fix = Fix(f"decisis adr renumber {word(path)}", effect, partial(_renumber, exam.store, path), safe=not branch)
-        severity = ERROR if exam.papers.is_native(adrs[path]) and not branch else WARNING
+        grave = exam.papers.is_native(adrs[path]) and not branch and not _met_in_a_merge(exam, path, other)
+        severity = ERROR if grave else WARNING
         message = f"It has the number {number}, as does {other}{f' on the branch {branch}' if branch else ''}."
         yield Finding(severity, message, path, adrs[path].title_line or 1, fix, record=("decision", adrs[path].id))
+
+
+def _met_in_a_merge(exam: Exam, *paths: str) -> bool:
+    """Twins that were each committed before are no fault of the commit under way, and must not hold it up."""
+    search = ("log", "-1", "--format=%H", "--ignore-missing", "--all", "MERGE_HEAD", "FETCH_HEAD", "--")
+    return exam.committing and all(exam.git(*search, f":(literal){exam.prefix}{path}") for path in paths)
 
 
 def _renumber(store: Store, path: str, actor: Actor) -> None:
