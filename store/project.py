@@ -124,10 +124,19 @@ def git_folders(checkout: str) -> tuple[str | None, str | None]:
     if os.path.isfile(own):
         target = (read_exact(own) or "").partition("gitdir:")[2].strip()
         own = os.path.realpath(os.path.join(checkout, target))
+        if target and not os.path.isdir(own):
+            own = _moved_along(checkout, own)
         if not (target and os.path.isdir(own)):
             return None, None
     common = (read_exact(os.path.join(own, "commondir")) or "").strip()
     return own, os.path.realpath(os.path.join(own, common)) if common else own
+
+
+def _moved_along(checkout: str, gone: str) -> str:
+    """A worktree inside a repository that has moved names its old place, until `git worktree repair`."""
+    folder, name = os.path.split(gone)
+    around = find_checkout(os.path.dirname(checkout)) if os.path.basename(folder) == "worktrees" else None
+    return os.path.join(around, ".git", "worktrees", name) if around else gone
 
 
 def has_memory(folder: str) -> bool:

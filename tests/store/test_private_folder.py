@@ -158,3 +158,10 @@ def test_the_command_line_and_the_server_write_where_the_hook_reads(repo, tmp_pa
     with open_index(inner.store) as index:
         assert index.get(typed) and index.counts == (3, 1)
     assert not Path(side.root, ".codevira").exists()
+
+
+def test_a_worktree_that_moved_inside_its_repository_keeps_the_locks(repo, tmp_path):
+    _, lock = project(repo.root)
+    repo.commit("Lock")
+    worktree(repo, repo.root / ".worktrees/side")
+    assert stops(Folder(repo.root.rename(tmp_path / "moved") / ".worktrees/side"), lock)
