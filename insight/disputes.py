@@ -56,8 +56,7 @@ def settle_dispute(store: Store, name: str, number: int | None = None, reason: s
     if isinstance(clash := find_dispute(store, name), Clash):
         if number is not None:
             raise Invalid(f"{clash.id} has no numbered sides; edit {clash.remark.path}, or uphold what it says now.")
-        settling.dismiss_clash(store, clash.remark)
-        return f"{clash.remark.path} stays as the merge left it."
+        return settling.dismiss_clash(store, clash.remark)
     with writing(store, PERSON) as writer:
         dispute = _find(open_disputes(writer.index), name)
         if number is not None and not 1 <= number <= len(dispute.sides):

@@ -68,22 +68,24 @@ def open_clashes(store: Store) -> list[Problem]:
     return _clashes(store, _pages(store, [adr for adr in known_adrs(store) if adr.problems]))
 
 
-def dismiss_clash(store: Store, clash: Problem) -> None:
-    """Keep what holds, and delete the note of it. Of two phases with one number, the later takes the next free one."""
+def dismiss_clash(store: Store, clash: Problem) -> str:
+    """Keep what holds, delete the note of it, and say so. Of two phases with one number, the later takes a free one."""
+    kept = f"{clash.path} stays as the merge left it."
     if clash not in open_clashes(store):
         raise Stale(f"{clash.path} was changed by someone else meanwhile; look at it again.")
     if REMARK in _lines(store, clash.path)[clash.line - 1]:
         with editing(store, clash.path) as draft:
             spaced = clash.line > 1 and not draft.lines[clash.line - 2].strip()
             draft.splice(clash.line - spaced, clash.line, "")
-        return
+        return kept
     phases = read_roadmap(store).phases
     with changing(store) as board:
         entry = board.entries[[phase.line for phase in phases].index(clash.line)][1]
         if notes := [note for note in texts(entry.get(DISPUTED)) if f"({note})" in clash.cause]:
             put(entry, **{DISPUTED: [note for note in texts(entry[DISPUTED]) if note not in notes]})
-        else:
-            renumber(board, entry, next_number(board))
+            return kept
+        renumber(board, entry, number := next_number(board))
+    return f"Both phases stay, and {entry.get('name') or 'the later'} is now phase {number}."
 
 
 def _clashes(store: Store, pages: list[str]) -> list[Problem]:

@@ -17,7 +17,7 @@ KIND = "≠ merged"
 
 def words(dispute: Disagreement) -> tuple[str, str]:
     """What the filter searches."""
-    sides = [] if isinstance(dispute, Clash) else [dispute.worded(side.values) for side in dispute.sides]
+    sides = [] if isinstance(dispute, Clash) else [dispute.described(side) for side in dispute.sides]
     return f"{KIND} {_summary(dispute)}", " ".join([dispute.id, dispute.title, *sides])
 
 
@@ -46,7 +46,7 @@ def _side_rows(dispute: Dispute) -> list[Row]:
     rows = []
     for number, side in enumerate(dispute.sides, 1):
         author = "  ".join(filter(None, [side.by, when(side.ts)]))
-        rows += fact(f"Side {number}", plain(dispute.worded(side.values)) + plain(f"  {author}", MUTED))
+        rows += fact(f"Side {number}", plain(dispute.described(side)) + plain(f"  {author}", MUTED))
     return [*rows, GAP, *fact("Holds", plain(dispute.holds, f"bold {GOOD}"))]
 
 

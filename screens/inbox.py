@@ -174,7 +174,7 @@ class InboxPane(ListPane[Waiting]):
         elif isinstance(record, Dispute) and len(record.others) == 1:
             await self._take_side(record, *record.others)
         elif isinstance(record, Dispute):
-            sides = {str(number): (f"Side {number}", record.worded(s.values)) for number, s in record.others.items()}
+            sides = {str(number): (f"Side {number}", record.described(s)) for number, s in record.others.items()}
             await self.open_dialog(Choice("Take which?", sides), lambda done: self._take_side(record, int(done.record)))
         elif isinstance(record, Case):
             settle = triage.approve if "approve" in record.actions else triage.allow_once

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from decisis.store.decision import Decision, texts
-from decisis.store.index import Index
+from decisis.store.index import Index, storable
 from decisis.store.log import canonical
 from decisis.store.stricter import part, value_of
 
@@ -29,6 +29,7 @@ class Side:
     values: dict[str, Any]  # under the log's keys
     by: str
     ts: str
+    successor: str = ""  # the text of the decision that it names as such
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,10 @@ class Dispute:
         held = None if self.both_replaced else self.worded(self.held)
         return {number: side for number, side in enumerate(self.sides, 1) if self.worded(side.values) != held}
 
+    def described(self, side: Side) -> str:
+        """Nobody can choose between two successors by their ids."""
+        return ": ".join(filter(None, [self.worded(side.values), side.successor]))
+
     def worded(self, values: dict[str, Any]) -> str:
         value = value_of(self.field, values)
         if self.field == "do_not_revert":
@@ -92,9 +97,14 @@ def dispute_id(about: object) -> str:
 def open_disputes(index: Index) -> list[Dispute]:
     """Newest first. Of a decision that is retired, only what retired it is still a question."""
     found = [
-        Dispute(decision, field, [Side(**side) for side in sides])
+        Dispute(decision, field, [Side(**side, successor=_successor(index, side["values"])) for side in sides])
         for decision in index.disputed()
         for field, sides in decision.fields["_disputes"].items()
         if decision.active or field == "superseded_by"
     ]
     return sorted(found, key=lambda dispute: (dispute.created, dispute.id), reverse=True)
+
+
+def _successor(index: Index, values: dict[str, Any]) -> str:
+    name = values.get("superseded_by")
+    return "".join(found.text for found in index.select("WHERE id = ?", (storable(str(name)),))) if name else ""

@@ -12,7 +12,7 @@ def say_dispute(dispute: Disagreement) -> None:
     lines = [f"{dispute.decision.id}: {dispute.decision.text}"]
     for number, side in enumerate(dispute.sides, 1):
         author = ", ".join(filter(None, [side.by, side.ts[:10]]))
-        lines.append(f"side {number}: {dispute.worded(side.values)}" + (f"  ({author})" if author else ""))
+        lines.append(f"side {number}: {dispute.described(side)}" + (f"  ({author})" if author else ""))
     lines.append(f"holds: {dispute.holds}")
     lines.append(f"keep that with `decisis inbox uphold {dispute.id}`, or `decisis inbox choose {dispute.id} SIDE`")
     say("".join(f"  {line}\n" for line in lines))

@@ -139,6 +139,7 @@ def test_of_two_successors_a_person_keeps_both_or_one(repo, store, side, statuse
     commit(one, two)
     one.take("rebase", two)
     assert all(current(one.store, heir).binding for heir in heirs)
+    assert f"replaced by {heirs[1]}: Use scrypt" in one.run("inbox").stdout
     settle_dispute(one.store, waiting_disputes(one.store)[0].id, side)
     assert ([current(one.store, heir).status for heir in heirs], waiting_disputes(one.store)) == (statuses, [])
 
