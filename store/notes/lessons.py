@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from dataclasses import dataclass, field
 
 from decisis.store import accents, scope
@@ -11,11 +12,13 @@ from decisis.store.notes.reading import Item, Problem, folded, items, misspelt, 
 from decisis.store.notes.template import is_template
 from decisis.store.notes.writing import add_to, begin, bullets, clean, cleaned, heading, stated
 from decisis.store.project import Store
+from decisis.store.redact import redact
 from decisis.store.settings import Settings
 
 ALWAYS, GENERAL = "Always", "Lessons"
 _PATHS, _ALIASES = "applies to", "also known as"
 _LONGEST_ALIAS = 4  # words
+_SHORT_LIST = 3  # lessons, up to which a new one goes last
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,7 @@ def add_lesson(
     """Returns the lesson and whether it is new. Patterns and aliases join those that its area has."""
     text, area = stated(text, "The lesson"), clean(area, "An area's name").strip("*_:# ")
     patterns = scope.normalise(store, cleaned([name.strip("`") for name in applies_to or ()], "Applies To"))
-    names = cleaned([name for alias in aliases or () for name in alias.split(",")], "Also Known As")
+    names = cleaned([name for alias in aliases or () for name in redact(alias).split(",")], "Also Known As")
     area = area or next(filter(None, map(scope.fixed_part, patterns)), "".join([*names, *patterns][:1]))
     if area.casefold() == ALWAYS.casefold() and (patterns or names):
         raise Invalid("An Always lesson holds everywhere; drop the paths and aliases, or name an area.")
@@ -88,7 +91,7 @@ def add_lesson(
             section = _section(draft, path, area)
             labelled = text.lower().startswith((_PATHS, _ALIASES))
             text = f"“{text}”" if labelled else text
-            add_to(draft, section, bullets([text]), joined=bool(_area(section).lessons))
+            _insert(draft, section, text)
         if not (lesson := _find(draft, path, area, text)):
             raise Invalid("This would not read back as a lesson; write it as a sentence.")
     return lesson, not known
@@ -100,6 +103,18 @@ def change_lesson(store: Store, old: Lesson, text: str | None) -> None:
         if not (now := _find(draft, old.path, old.area or GENERAL, old.text)):
             raise Stale("That lesson was changed by someone else meanwhile; look at it again.")
         draft.splice(now.line, now.last, "" if text is None else bullets([stated(text, "The lesson")]))
+
+
+def _insert(draft: Draft, section: Section, text: str) -> None:
+    """In a longer list the text picks the place, since git stops where two branches add at one, such as the end."""
+    lessons = _area(section).lessons
+    # Never first, where it might be taken for one of the area's paths.
+    place = 1 + zlib.crc32(text.encode("utf-8", "replace")) % len(lessons) if lessons[_SHORT_LIST:] else len(lessons)
+    marker = draft.lines[lessons[place].line - 1][:2] if lessons[place:] else ""
+    if marker in ("- ", "* ", "+ "):
+        draft.splice(lessons[place].line, lessons[place].line - 1, marker + inert(text))
+    else:
+        add_to(draft, section, bullets([text]), joined=bool(lessons))
 
 
 def _find(draft: Draft, path: str, area: str, text: str) -> Lesson | None:

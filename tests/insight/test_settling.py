@@ -154,7 +154,7 @@ def test_two_new_phases_keep_their_one_number_and_their_dependants(planned):
     with pytest.raises(Invalid, match="name one as"):
         roadmap.start_phase(planned.store, PERSON, 4)
     assert roadmap.edit_phase(planned.store, PERSON, "4 (search)", new_number="9").title == "Phase 9: Search"
-    dismiss_clash(planned.store, *open_clashes(planned.store))
+    assert "is now phase" in dismiss_clash(planned.store, *open_clashes(planned.store))
     found = phases(planned.store)
     assert (found["Facets"]["number"], found["Facets"]["depends_on"]) == (10, ["9"])
     assert not read_roadmap(planned.store).problems
@@ -255,6 +255,16 @@ def test_git_does_not_stop_for_fences_that_sort_apart(team):
     team.diverge(fence("c.py"), fence("z.py"))
     assert team.join() == []
     assert list(reasons(team.store)) == ["b.py", "c.py", "m.py", "z.py"]
+
+
+def test_git_does_not_stop_for_lessons_that_fall_apart_in_a_long_list(team):
+    old = [f"Run step {n} first." for n in range(8)]
+    team.repo.write(LESSONS, "# Lessons\n\n## Always\n\n" + "".join(f"* {text}\n  Twice.\n" for text in old))
+    new = ["Index concurrently.", "Never mock the clock."]
+    team.diverge(*(lambda store, text=text: add_lesson(store, text, "Always") for text in new))
+    assert team.join() == []
+    texts = [lesson.text for lesson in read_lessons(team.store)[0] if lesson.always]
+    assert sorted(texts) == sorted([*new, *(f"{text} Twice." for text in old)]) and "- " not in team.repo.read(LESSONS)
 
 
 def test_fences_that_are_reworded_moved_locked_and_removed(team):
