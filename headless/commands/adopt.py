@@ -1,12 +1,9 @@
 """`decisis adopt`, and how a proposal is printed."""
 
-import os
-
 import click
 
-from decisis.headless.commands.output import here, json_option, progress, report, say, warn
+from decisis.headless.commands.output import here, here_or_new, json_option, progress, report, say, warn
 from decisis.insight.adopt.wording import DEFAULT_LIMIT, as_data, kind_of, verdict
-from decisis.store.project import Store, find_checkout, find_store
 from decisis.store.proposals import Proposal
 from decisis.store.words import shorten
 
@@ -24,8 +21,7 @@ def adopt(limit: int, dry_run: bool, as_json: bool) -> None:
     """
     from decisis.insight.adopt import run
 
-    folder = os.path.realpath(os.getcwd())
-    store = (find_store(folder) or Store(find_checkout(folder) or folder)) if dry_run else here()
+    store = here_or_new() if dry_run else here()
     result = run.adopt(store, progress, limit=limit, dry_run=dry_run)
     warn(result.problems)
     if as_json:

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from decisis.headless.commands.change import actor_for, draft_from, draft_options, tell
-from decisis.headless.commands.output import from_here, here, json_option, report, say, warn, yes_option
+from decisis.headless.commands.output import from_here, here, here_or_new, json_option, report, say, warn, yes_option
 from decisis.headless.commands.person import agent_shell, confirm_person, current_actor
 from decisis.store.adrs.find import all_adrs
 from decisis.store.adrs.record import Adr
@@ -14,7 +14,7 @@ from decisis.store.decision import Decision
 from decisis.store.errors import DecisisError, Invalid
 from decisis.store.indexer import open_index
 from decisis.store.ledger import PERSON, Actor
-from decisis.store.project import Store, find_checkout, find_store
+from decisis.store.project import Store
 from decisis.store.words import shorten
 
 _STATUSES = ("proposed", "accepted", "rejected", "deprecated", "superseded", "unknown")
@@ -34,7 +34,7 @@ def adr() -> None:
 @json_option
 def list_(status: str | None, as_json: bool) -> None:
     """List every ADR, by folder and number. It works before `decisis init` too."""
-    adrs = [record for record in all_adrs(_project()) if status in (None, record.status)]
+    adrs = [record for record in all_adrs(here_or_new()) if status in (None, record.status)]
     warn([warning for record in adrs for warning in record.warnings])
     if as_json:
         report([_row(record) for record in adrs])
@@ -59,7 +59,7 @@ def show(name: str, as_json: bool) -> None:
     from decisis.store.index import quick_index
     from decisis.store.tree import WorkTree
 
-    store = _project()
+    store = here_or_new()
     records = {record.path: record for record in all_adrs(store)}
     with quick_index(store) as index:
         decision = get_adr(index, _from_here(store, name))
@@ -205,11 +205,6 @@ def renumber(name: str, as_json: bool) -> None:
     path = numbers.renumber(store, _from_here(store, name), current_actor())
     with open_index(store) as index:
         _tell(store, index.get(path), "Renumbered as", as_json)
-
-
-def _project() -> Store:
-    folder = os.path.realpath(os.getcwd())
-    return find_store(folder) or Store(find_checkout(folder) or folder)
 
 
 def _from_here(store: Store, name: str) -> str:

@@ -1,10 +1,8 @@
 """How the agents' work has lasted."""
 
-from dataclasses import asdict
-
 import click
 
-from decisis.headless.commands.output import here, json_option, progress, report, say
+from decisis.headless.commands.output import answer, here, json_option, progress
 
 
 @click.command()
@@ -13,9 +11,7 @@ def audit(as_json: bool) -> None:
     """Show how much of each agent's code survives in git."""
     from decisis.insight.questions.audit import audit, audit_text
 
-    answer = audit(here(), progress)
-    progress("")
-    report(asdict(answer)) if as_json else say(audit_text(answer))
+    answer(audit(here(), progress), audit_text, as_json)
 
 
 @click.command()
@@ -29,6 +25,4 @@ def score(session: str | None, named: str | None, as_json: bool) -> None:
     """
     from decisis.insight.questions.score import score, score_text
 
-    answer = score(here(), session or named, progress)
-    progress("")
-    report(asdict(answer)) if as_json else say(score_text(answer))
+    answer(score(here(), session or named, progress), score_text, as_json)

@@ -4,9 +4,9 @@ from typing import TextIO
 
 import click
 
-from decisis.headless.commands.output import here, json_option, report, say
+from decisis.headless.commands.output import here, json_option, report, say, whole
 from decisis.headless.commands.person import current_actor
-from decisis.insight.coordination import MAX_CHARACTERS, parse_object, read_document, write_document
+from decisis.insight.coordination import parse_object, read_document, write_document
 
 
 @click.group()
@@ -28,5 +28,5 @@ def read(name: str, as_json: bool) -> None:
 @json_option
 def write(name: str, source: TextIO, as_json: bool) -> None:
     """Change the keys in a JSON file, or in stdin. Its "version" must be the one that you read."""
-    new = write_document(here(), current_actor(), name, parse_object(source.read(8 * MAX_CHARACTERS), source.name))
+    new = write_document(here(), current_actor(), name, parse_object(whole(source), source.name))
     report(new) if as_json else say(f"{new['tipo']} is at version {new['version']} ({new['estado']}).")

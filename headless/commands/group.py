@@ -39,7 +39,7 @@ SECTIONS = {
     "Doctor": {"doctor": "doctor", "check": "check", "hooks": "hooks"},
     "Notes": {"notes": "notes", "context": "context lesson", "skills": "skills", "memory": "memory"},
     "Code": {"graph": "index graph playbook"},
-    "Ledger": {"sharing": "ledger", "ledger": "validate sentinel purge gc", "watch": "watch", "proxy": "proxy"},
+    "Ledger": {"sharing": "ledger", "integrity": "validate sentinel purge gc", "watch": "watch", "proxy": "proxy"},
     "For agents": {"agents": "mcp hook", "coordinate": "document"},
     "Upkeep": {
         "project": "sync",

@@ -5,14 +5,14 @@ import sys
 
 import click
 
-from decisis.headless.commands.output import here, json_option, report, say, warn, yes_option
+from decisis.headless.commands.output import here, here_or_new, json_option, report, say, warn, yes_option
 from decisis.headless.commands.person import agent_shell, confirm_person, current_actor
 from decisis.headless.githooks import gates
 from decisis.headless.githooks.install import Outcome, install_hooks, remove_hooks, settle_gates
 from decisis.headless.githooks.launcher import HOOKS, STOP
 from decisis.headless.githooks.status import hook_status
 from decisis.store.errors import Invalid
-from decisis.store.project import Store, find_checkout, find_store
+from decisis.store.project import Store
 from decisis.store.words import printable
 
 
@@ -63,8 +63,7 @@ def workflow(as_json: bool) -> None:
 @json_option
 def uninstall(yes: bool, as_json: bool) -> None:
     """Take decisis out of the git hooks."""
-    folder = os.path.realpath(os.getcwd())
-    store = find_store(folder) or Store(find_checkout(folder) or folder)
+    store = here_or_new()
     confirm_person(f"Stop checking the commits of {store.root}?", yes)
     _tell(remove_hooks(store), "Commits are not checked.", as_json)
 

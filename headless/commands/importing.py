@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import click
 
-from decisis.headless.commands.output import here, json_option, progress, report, say, warn, yes_option
+from decisis.headless.commands.output import here, here_or_new, json_option, progress, report, say, warn, yes_option
 from decisis.headless.commands.person import confirm_person, current_actor
 from decisis.store.errors import Invalid, NotFound
-from decisis.store.project import Store, find_checkout, find_store
+from decisis.store.project import Store
 from decisis.store.words import counted, printable
 
 
@@ -73,8 +73,7 @@ def _import_archive(path: str, dry_run: bool, yes: bool, as_json: bool) -> None:
         click.echo(printable("\n".join(f"This import {how}." for how in loosens)), err=True)
         confirm_person("Import it all the same?", yes)
 
-    folder = os.path.realpath(os.getcwd())
-    store = find_store(folder) or Store(find_checkout(folder) or folder)
+    store = here_or_new()
     if store.root == os.path.realpath(os.path.expanduser("~")):
         raise Invalid("The home folder cannot be a project; run `decisis import` in the project's own folder.")
     done = import_memory(store, path, current_actor(), progress, confirm=None if dry_run else confirm)

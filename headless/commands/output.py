@@ -3,12 +3,17 @@
 import json
 import os
 import sys
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any, TextIO
 
 import click
 
 from decisis.store import scope
 from decisis.store.decision import Decision
-from decisis.store.project import Store, require_store
+from decisis.store.errors import Invalid
+from decisis.store.files import MAX_FILE_BYTES
+from decisis.store.project import Store, find_checkout, find_store, require_store
 from decisis.store.readable import readable
 from decisis.store.words import printable, shorten
 
@@ -23,6 +28,19 @@ yes_option = click.option("-y", "--yes", is_flag=True, help="Confirm in advance.
 
 def here() -> Store:
     return readable(require_store(os.getcwd()))
+
+
+def here_or_new() -> Store:
+    """The project around the working folder, or the one that `init` would make there."""
+    folder = os.path.realpath(os.getcwd())
+    return find_store(folder) or Store(find_checkout(folder) or folder)
+
+
+def whole(source: TextIO) -> str:
+    """All of a file that a command was given. A part of one could be taken for the whole."""
+    if len(text := source.read(MAX_FILE_BYTES + 1)) > MAX_FILE_BYTES:
+        raise Invalid(f"{source.name} has over {MAX_FILE_BYTES:,} characters, the most that decisis reads; split it.")
+    return text
 
 
 def from_here(store: Store, path: str) -> str:
@@ -43,6 +61,15 @@ def warn(problems: list[str]) -> None:
 
 def report(data: object) -> None:
     click.echo(json.dumps(data, indent=2))
+
+
+def answer(found: Any, as_text: Callable[[Any], str], as_json: bool) -> None:
+    """End the progress line, and print a dataclass."""
+    progress("")
+    if as_json:
+        report(asdict(found))
+    else:
+        say(as_text(found))
 
 
 def progress(text: str) -> None:

@@ -1,10 +1,8 @@
 """Where an agent's work stands."""
 
-from dataclasses import asdict
-
 import click
 
-from decisis.headless.commands.output import here, json_option, progress, report, say
+from decisis.headless.commands.output import answer, here, json_option, progress
 
 _session = click.argument("session", required=False)
 
@@ -21,9 +19,7 @@ def revive(session: str | None, as_json: bool) -> None:
     from decisis.insight.standing import next_steps
 
     store = here()
-    briefing = revive(store, session, next_steps=next_steps(store), progress=progress)
-    progress("")
-    report(asdict(briefing)) if as_json else say(revive_text(briefing))
+    answer(revive(store, session, next_steps=next_steps(store), progress=progress), revive_text, as_json)
 
 
 @click.command()
@@ -37,7 +33,6 @@ def verify(session: str | None, strict: bool, as_json: bool) -> int:
     """
     from decisis.insight.questions.verify import verify, verify_text
 
-    answer = verify(here(), session, progress)
-    progress("")
-    report(asdict(answer)) if as_json else say(verify_text(answer))
-    return int(strict and not answer.settled)
+    found = verify(here(), session, progress)
+    answer(found, verify_text, as_json)
+    return int(strict and not found.settled)

@@ -4,11 +4,10 @@ from typing import Any, TextIO
 
 import click
 
-from decisis.headless.commands.output import here, json_option, report, say, warn
+from decisis.headless.commands.output import here, json_option, report, say, warn, whole
 from decisis.headless.commands.person import current_actor
 from decisis.insight import roadmap as phases
 from decisis.store.errors import Invalid, NotFound
-from decisis.store.files import MAX_FILE_BYTES
 from decisis.store.roadmap import PLACES, Phase, read_roadmap
 from decisis.store.words import shorten
 
@@ -40,7 +39,7 @@ def show(number: str | None, as_json: bool) -> None:
     if number:
         if (phase := found.find(number)) is None:
             raise NotFound(f"The roadmap has no phase {number}; `decisis roadmap` lists them.")
-        _tell(phase, as_json, whole=True)
+        _tell(phase, as_json, in_full=True)
     elif as_json:
         report({place: [phase.fields for phase in found.within(place)] for place in PLACES})
     elif not found.phases:
@@ -159,28 +158,25 @@ def remove(number: str, as_json: bool) -> None:
 @roadmap.command("import")
 @click.argument("source", type=click.File(encoding="utf-8-sig", errors="replace"))
 @json_option
-def import_(source: TextIO, as_json: bool) -> None:
+def import_(source: TextIO, as_json: bool) -> int:
     """Add the phases in a YAML or JSON list. Each has number, name and status; no status means done."""
     from decisis.store.roadmap_file import parse_list
 
-    added, known, errors = phases.import_phases(
-        here(), current_actor(), parse_list(source.read(MAX_FILE_BYTES), source.name)
-    )
+    added, known, errors = phases.import_phases(here(), current_actor(), parse_list(whole(source), source.name))
     warn(errors)
     counts = {"imported": added, "skipped_existing": known, "errors": errors}
     report(counts) if as_json else say(f"Added {added} phases; {known} were there already.")
-    if errors:
-        raise SystemExit(1)
+    return int(bool(errors))
 
 
-def _tell(phase: Phase, as_json: bool, *, whole: bool = False) -> None:
+def _tell(phase: Phase, as_json: bool, *, in_full: bool = False) -> None:
     if as_json:
         report({"location": phase.place, "phase": phase.fields})
         return
     say(f"{phase.title} ({phase.place})", bold=True)
     keys = [key for key in phase.fields if key not in ("phase", "number", "name", "goal") and phase.texts(key)]
     facts = [f"  {key.replace('_', ' ')}: {'; '.join(phase.texts(key))}" for key in keys]
-    for line in facts if whole else _lines(phase)[1:]:
+    for line in facts if in_full else _lines(phase)[1:]:
         say(line)
 
 

@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from decisis.headless.commands.output import here, json_option
+from decisis.headless.commands.output import here, json_option, say
 from decisis.headless.commands.person import confirm_person
 from decisis.headless.githooks.install import remove_with_untrack
 from decisis.headless.setup import catalog, install, remove
@@ -16,6 +16,7 @@ from decisis.store.agents_md import update_agents_md
 from decisis.store.errors import Invalid
 from decisis.store.indexer import open_index
 from decisis.store.project import CACHE, Store, find_store
+from decisis.store.words import printable
 
 _yes = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 _dry_run = click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
@@ -45,9 +46,9 @@ def offer_setup(store: Store) -> None:
     """Ask whether to connect the installed clients, as the last step of `init`."""
     names = catalog.detect()
     if not names:
-        click.echo("No coding agent was found here. Connect one with `decisis setup --client NAME`.")
+        say("No coding agent was found here. Connect one with `decisis setup --client NAME`.")
     elif not sys.stdin.isatty():
-        click.echo(f"Run `decisis setup` to connect {_titles(names)}.")
+        say(f"Run `decisis setup` to connect {_titles(names)}.")
     else:
         _connect(store, names, ask=True, dry_run=False, as_json=False)
 
@@ -90,7 +91,7 @@ def clean(ghosts: bool, yes: bool, dry_run: bool, as_json: bool) -> None:
         for folder in () if dry_run else (cache, store.cache):  # they differ where the first was set aside
             delete(folder)
         done = f"{'Would delete' if dry_run else 'Deleted'} {cache}."
-        click.echo(json.dumps({"cache": cache, "dry_run": dry_run}) if as_json else done)
+        say(json.dumps({"cache": cache, "dry_run": dry_run}) if as_json else done)
         return
     roots = remove.ghosts()
     # A folder on a drive that is not mounted looks gone too.
@@ -111,7 +112,7 @@ def reset(yes: bool, as_json: bool) -> None:
     backup = reset_memory(store)
     with open_index(store) as index:
         update_agents_md(index, emptied=True)
-    click.echo(json.dumps({"backup": backup}) if as_json else f"The memory is empty. Its backup is in {backup}")
+    say(json.dumps({"backup": backup}) if as_json else f"The memory is empty. Its backup is in {backup}")
 
 
 def _connect(store: Store, names: list[str], *, ask: bool, dry_run: bool, as_json: bool) -> None:
@@ -128,12 +129,12 @@ def _connect(store: Store, names: list[str], *, ask: bool, dry_run: bool, as_jso
     notes = install.cautions(store, changes)
     if as_json:
         report = {"clients": names, "dry_run": dry_run, "files": _files(changes), "trust": trust, "notes": notes}
-        click.echo(json.dumps(report))
+        say(json.dumps(report))
     else:
         _list(store.root, [] if asks else changes)
-        click.echo("Dry run: nothing was changed. Afterwards:" if dry_run else "Left for you to do:")
+        say("Dry run: nothing was changed. Afterwards:" if dry_run else "Left for you to do:")
         for line in [*(f"{catalog.CLIENTS[name].title}: {step}" for name, step in trust.items()), *notes]:
-            click.echo(f"  {line}")
+            say(f"  {line}")
     _raise_problems(changes)
 
 
@@ -154,17 +155,17 @@ def _project_here() -> str | None:
 
 def _report_removal(roots: list[str], changes: list[Change], notes: list[str], as_json: bool) -> None:
     if as_json:
-        click.echo(json.dumps({"projects": roots, "files": _files(changes), "notes": notes}))
+        say(json.dumps({"projects": roots, "files": _files(changes), "notes": notes}))
     else:
         _list(os.getcwd(), changes)
-        click.echo("\n".join(notes))
+        say("\n".join(notes))
     _raise_problems(changes)
 
 
 def _list(root: str, changes: list[Change], *, err: bool = False) -> None:
     for change in changes:
         hidden = "  (kept out of git)" if change.reach == "hidden" else ""
-        click.echo(f"{change.action:7}{install.shown(root, change.path)}{hidden}", err=err)
+        click.echo(printable(f"{change.action:7}{install.shown(root, change.path)}{hidden}"), err=err)
 
 
 def _files(changes: list[Change]) -> list[dict[str, str]]:

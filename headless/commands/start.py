@@ -6,14 +6,14 @@ from dataclasses import asdict
 
 import click
 
-from decisis.headless.commands.output import json_option, progress, report, say
+from decisis.headless.commands.output import here_or_new, json_option, progress, report, say
 from decisis.headless.githooks import gates
-from decisis.headless.setup.first_run import start_project, unseen_gates
+from decisis.headless.setup.start import start_project, unseen_gates
 from decisis.insight.documents.guess import guess_test_command
 from decisis.insight.documents.start import Answers
 from decisis.store.errors import Invalid
 from decisis.store.layout import AI_TOOLS
-from decisis.store.project import Store, find_checkout, find_store
+from decisis.store.project import Store
 from decisis.store.settings import Settings
 
 _NEXT = (
@@ -51,8 +51,7 @@ def init(
 
     It is made at the top of the repository, and stays private to this machine unless you pass --shared.
     """
-    folder = os.path.realpath(os.getcwd())
-    store = Store(folder) if this_folder else find_store(folder) or Store(find_checkout(folder) or folder)
+    store = Store(os.getcwd()) if this_folder else here_or_new()
     answers = Answers()
     for key, value in options.items():
         if value is not None:

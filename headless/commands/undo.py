@@ -5,12 +5,11 @@ from __future__ import annotations
 import os
 import re
 import sys
-from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 import click
 
-from decisis.headless.commands.output import from_here, here, json_option, progress, report, say
+from decisis.headless.commands.output import answer, from_here, here, json_option, progress, report, say
 from decisis.headless.commands.person import agent_shell, confirm_person
 from decisis.store.errors import Invalid
 from decisis.store.ledger import PERSON, Actor
@@ -41,9 +40,7 @@ def bisect(test: str, timeout: float, as_json: bool) -> None:
     """
     from decisis.insight.questions.bisect import bisect, bisect_text
 
-    answer = bisect(here(), test, timeout=timeout, progress=progress)
-    progress("")
-    report(asdict(answer)) if as_json else say(bisect_text(answer))
+    answer(bisect(here(), test, timeout=timeout, progress=progress), bisect_text, as_json)
 
 
 @click.command()

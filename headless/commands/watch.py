@@ -5,6 +5,7 @@ from dataclasses import asdict
 import click
 
 from decisis.headless.commands.output import here, json_option, progress, report, say
+from decisis.store.words import counted
 
 
 @click.group()
@@ -69,5 +70,5 @@ def status(as_json: bool) -> None:
 
 
 def _counts(changes: int, gaps: int) -> str:
-    missed = f", with {gaps:,} gap{'s' * (gaps != 1)} that `decisis query --kind gap` explains" if gaps else ""
-    return f"It recorded {changes:,} change{'s' * (changes != 1)}{missed}."
+    missed = f", with {counted(gaps, 'gap')} that `decisis query --kind gap` explains" if gaps else ""
+    return f"It recorded {counted(changes, 'change')}{missed}."

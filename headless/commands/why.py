@@ -1,10 +1,8 @@
 """Where a line came from, and what hangs on an event."""
 
-from dataclasses import asdict
-
 import click
 
-from decisis.headless.commands.output import from_here, here, json_option, progress, report, say
+from decisis.headless.commands.output import answer, from_here, here, json_option, progress
 
 _place = click.argument("place", nargs=-1, required=True, metavar="FILE:LINE")
 
@@ -21,9 +19,7 @@ def why(place: tuple[str, ...], as_json: bool) -> None:
     from decisis.insight.questions.why import why, why_text
 
     store, (path, line) = here(), _file_and_line(place)
-    answer = why(store, from_here(store, path), line, progress)
-    progress("")
-    report(asdict(answer)) if as_json else say(why_text(answer))
+    answer(why(store, from_here(store, path), line, progress), why_text, as_json)
 
 
 @click.command()
@@ -34,9 +30,7 @@ def trace(place: tuple[str, ...], as_json: bool) -> None:
     from decisis.insight.questions.trace import trace, trace_text
 
     store, (path, line) = here(), _file_and_line(place)
-    answer = trace(store, from_here(store, path), line, progress)
-    progress("")
-    report(asdict(answer)) if as_json else say(trace_text(answer))
+    answer(trace(store, from_here(store, path), line, progress), trace_text, as_json)
 
 
 @click.command()
@@ -52,9 +46,7 @@ def impact(event: str | None, event_id: str | None, as_json: bool) -> None:
 
     if bool(event) == bool(event_id):
         raise click.UsageError("Give one event's id, as in `decisis impact --event-id E1a2b3c`")
-    answer = impact(here(), event or event_id or "", progress)
-    progress("")
-    report(asdict(answer)) if as_json else say(impact_text(answer))
+    answer(impact(here(), event or event_id or "", progress), impact_text, as_json)
 
 
 def _file_and_line(place: tuple[str, ...]) -> tuple[str, int]:

@@ -53,7 +53,7 @@ def _back_up(store: Store) -> str:
         store.memory,
         os.path.join(backup, "memory"),
         ignore=lambda parent, _: ["local"] if parent == store.memory else [],
-        ignore_dangling_symlinks=True,
+        symlinks=True,  # what lies behind a link is not ours to copy
     )
     for name in ("ledger", "blobs", "pulled"):
         if os.path.isdir(source := os.path.join(store.private, name)):
