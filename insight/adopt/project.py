@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable
 from functools import cached_property
 
 from decisis.guard.code.languages import is_doc, is_test, language_of
 from decisis.guard.code.source import Source
 from decisis.store.blobs import digest
 from decisis.store.git import git
+from decisis.store.progress import Progress
 from decisis.store.project import MEMORY, Store
 from decisis.store.proposals import Evidence
 from decisis.store.tree import WorkTree
-
-Progress = Callable[[str], None]
 
 MAX_CODE_FILES = 20_000
 MAX_CODE_CHARACTERS = 80_000_000

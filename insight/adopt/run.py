@@ -18,11 +18,12 @@ from decisis.insight.adopt.known import Memory
 from decisis.insight.adopt.linters import linter_bans
 from decisis.insight.adopt.locks import package_managers
 from decisis.insight.adopt.manifests import manifests, needs_of
-from decisis.insight.adopt.project import Progress, Project
+from decisis.insight.adopt.project import Project
 from decisis.insight.adopt.ranking import best, fresh
 from decisis.insight.adopt.runtimes import runtimes
 from decisis.insight.adopt.strictness import strictness
 from decisis.insight.adopt.wording import DEFAULT_LIMIT
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 from decisis.store.proposals import Proposal, answered, proposal_of, save_proposals
 from decisis.store.redact import redact_all

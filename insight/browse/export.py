@@ -7,7 +7,7 @@ import hashlib
 import json
 import os
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from decisis.insight.browse.query import Query, Scan
@@ -17,6 +17,7 @@ from decisis.insight.questions.versions import is_written, version_of
 from decisis.store import clock
 from decisis.store.errors import Invalid
 from decisis.store.events import Events
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 
 if TYPE_CHECKING:
@@ -34,7 +35,6 @@ _SPAN_FACTS = {
     "path": "file.path",
     "commit": "vcs.ref.head.revision",
 }
-Progress = Callable[[str], None]
 
 
 def pieces(store: Store, form: str, query: Query, progress: Progress = lambda _: None) -> Iterator[str]:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import importlib
 from collections.abc import Callable, Iterable, Iterator
 
-from decisis.insight.doctor.exam import Exam, Progress
+from decisis.insight.doctor.exam import Exam
 from decisis.insight.doctor.findings import ERROR, PAUSE, WARNING, Finding, Fix, NotEvaluated, Report, Result
 from decisis.store.errors import DecisisError, explained
 from decisis.store.formats import Newer, is_refusal
 from decisis.store.ledger import Actor
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 from decisis.store.readable import refusals
 

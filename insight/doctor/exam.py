@@ -19,13 +19,13 @@ from decisis.store.files import read_cached, stamp, write_cached
 from decisis.store.git import git_prefix
 from decisis.store.index import Index, whole_index
 from decisis.store.layout import Layout
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 from decisis.store.redact import redact_all
 from decisis.store.settings import Settings
 from decisis.store.tree import WorkTree
 
 T = TypeVar("T")
-Progress = Callable[[str], None]
 
 
 class Exam:

@@ -3,7 +3,8 @@
 import sqlite3
 from typing import Any, NamedTuple, Self
 
-from decisis.store.graph.build import Progress, Refreshed, discard, open_level
+from decisis.store.graph.build import Refreshed, discard, open_level
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 
 

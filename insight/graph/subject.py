@@ -8,12 +8,12 @@ from decisis.insight.graph.graph import open_graph, quiet
 from decisis.store import scope
 from decisis.store.decision import Decision
 from decisis.store.errors import Invalid
-from decisis.store.graph.build import Progress
 from decisis.store.graph.facts import Facts, Symbol
 from decisis.store.graph.place import language
 from decisis.store.graph.view import file_facts
 from decisis.store.indexer import open_index
 from decisis.store.notes.fences import Fence, read_fences
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 from decisis.store.redact import is_secret_file, redact
 from decisis.store.words import shorten

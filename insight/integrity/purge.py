@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -20,12 +19,12 @@ from decisis.store.errors import Invalid
 from decisis.store.files import drop_leftovers
 from decisis.store.ledger import Actor, Ledger, blob_names, read_events
 from decisis.store.pack import Writing
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 
 if TYPE_CHECKING:
     from decisis.store.ledger import Event
 
-Progress = Callable[[str], None]
 _CACHES = ("copies", "sessions", "antigravity", "doctor")  # that hold commands or copies of files
 
 

@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-from collections.abc import Callable
 from contextlib import closing, suppress
 from typing import NamedTuple
 
@@ -13,9 +12,9 @@ from decisis.store.graph.place import FILE, family, language
 from decisis.store.graph.sources import stamps
 from decisis.store.graph.view import View, file_facts
 from decisis.store.patience import sqlite_timeout
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 
-Progress = Callable[[str], None]
 DAMAGE = (sqlite3.DatabaseError, ValueError, TypeError)  # the last two from a stored text that is no longer JSON
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (path PRIMARY KEY, stamp, language, problem, symbols) WITHOUT ROWID;
