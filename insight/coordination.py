@@ -53,10 +53,8 @@ def read_document(store: Store, name: str) -> dict[str, Any]:
     return _unmarked(document)
 
 
-def write_document(
-    store: Store, actor: Actor, name: str, document: dict[str, Any], *, version: int | None = None
-) -> dict[str, Any]:
-    """Change the keys that are given. The version, given or in the document, must be the one that is stored."""
+def write_document(store: Store, actor: Actor, name: str, document: dict[str, Any]) -> dict[str, Any]:
+    """Change the keys that are given. The document's version must be the one that is stored."""
     name = _known(name)
     if _known(str(document.get("tipo", name))) != name:
         raise Invalid(f"The content's tipo is {document['tipo']!r}; make it {name}, or leave it out.")
@@ -64,7 +62,7 @@ def write_document(
         raise Invalid(f"A shared document may hold {MAX_CHARACTERS:,} characters; shorten it, or link a file.")
     with Ledger(store) as ledger:
         old = read_document(store, name)
-        read = document.get("version") if version is None else version
+        read = document.get("version")
         if old["version"] and str(read) != str(old["version"]):
             given = "names no version" if read is None else f"is based on version {read}"
             writer = old["actualizado_por"] or "unknown"

@@ -49,6 +49,11 @@ def rules_of(store: Store, decision: Decision) -> list[str]:
     return derive_rules(decision, tree)
 
 
+def unreadable_rules(locks: list[Decision]) -> list[tuple[str, str]]:
+    """For each stored rule that fails to load, its decision's id and the cause."""
+    return [(lock.id, status.error) for lock in locks for status in map(_read, lock.rules or ()) if status.error]
+
+
 def in_force(decision: Decision) -> str:
     """One sentence on what the guard does for a decision."""
     if decision.status in ("proposed", "rejected", "unknown"):

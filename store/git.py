@@ -20,7 +20,12 @@ _PIPE_BYTES = 4096
 def git(store: Store, *words: str) -> str | None:
     """Git's output in the project's folder as text with `\\n` line ends, or None if it failed."""
     output = git_bytes(store, *words)
-    return None if output is None else output.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
+    return None if output is None else text_of(output)
+
+
+def text_of(data: bytes) -> str:
+    """As `read_source` gives a file on disk."""
+    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def git_bytes(store: Store, *words: str, stdin: bytes = b"") -> bytes | None:

@@ -9,10 +9,11 @@ from typing import Any
 
 from decisis.headless.doctor.trust import doubts
 from decisis.insight.doctor.exam import Exam, in_ci
-from decisis.insight.doctor.findings import INFO, WARNING, Finding, Fix, NotEvaluated, some
+from decisis.insight.doctor.findings import INFO, WARNING, Finding, Fix, NotEvaluated
 from decisis.store.errors import Invalid
 from decisis.store.files import stamp
 from decisis.store.project import Store
+from decisis.store.words import some
 
 _PLACES = ("HOME", "USERPROFILE", "APPDATA", "GEMINI_CLI_HOME")
 ON_PATH = Fix("pipx ensurepath")

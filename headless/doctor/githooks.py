@@ -8,10 +8,11 @@ from decisis.headless.githooks import gates
 from decisis.headless.githooks.launcher import HOOKS, Launchers
 from decisis.headless.githooks.status import hook_status
 from decisis.insight.doctor.exam import Exam, in_ci
-from decisis.insight.doctor.findings import INFO, WARNING, Finding, Fix, NotEvaluated, some
+from decisis.insight.doctor.findings import INFO, WARNING, Finding, Fix, NotEvaluated
 from decisis.store.errors import Invalid
 from decisis.store.ledger import Actor
 from decisis.store.project import Store
+from decisis.store.words import some
 
 
 def hooks_active(exam: Exam) -> Iterator[Finding]:

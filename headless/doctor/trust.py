@@ -8,10 +8,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from decisis.insight.doctor.findings import INFO, WARNING, some
+from decisis.insight.doctor.findings import INFO, WARNING
 from decisis.store import jsonc
 from decisis.store.blobs import digest
 from decisis.store.project import Store
+from decisis.store.words import some
 
 Doubt = tuple[str, str]  # a severity and a phrase
 

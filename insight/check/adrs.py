@@ -3,11 +3,11 @@
 import os
 
 from decisis.insight.check.changes import DISK, INDEX, Changed
-from decisis.insight.check.git import blobs, git, text_of
+from decisis.insight.check.git import blobs, git
 from decisis.insight.check.report import Governing
 from decisis.store.adrs.find import adrs_among, all_adrs
 from decisis.store.decision import Decision
-from decisis.store.git import git_prefix
+from decisis.store.git import git_prefix, text_of
 from decisis.store.project import Store
 
 

@@ -2,7 +2,9 @@
 
 import os
 import shutil
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 
 from decisis.guard.code.languages import PLAIN, language_of
@@ -21,6 +23,8 @@ from decisis.store.errors import Invalid
 from decisis.store.files import replace_text
 from decisis.store.project import MEMORY, Store, find_store
 from decisis.store.settings import Settings
+
+ENGINE_OFF = "CODEVIRA_ENGINE turns every policy off, so no rule was evaluated."
 
 
 class Bench:
@@ -113,6 +117,12 @@ class Bench:
         owner = find_store(os.path.dirname(self.store.absolute(path)))
         inner = self.store.relative(owner.root) if owner else None
         return not inner or any(name.startswith(f"{inner}/{MEMORY}/") for name in added)
+
+
+@contextmanager
+def open_bench(store: Store, memory: Memory, errors: list[str]) -> Iterator[Bench]:
+    with tempfile.TemporaryDirectory(prefix="decisis-check-") as scratch:
+        yield Bench(store, memory, scratch, errors)
 
 
 def in_memory(path: str) -> bool:

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import tempfile
 from collections.abc import Iterator
 
 from decisis.guard.edit import Edit
@@ -10,7 +9,7 @@ from decisis.guard.finding import Finding
 from decisis.guard.verdicts import Attempt, decide
 from decisis.insight.check import people
 from decisis.insight.check.adrs import governing
-from decisis.insight.check.bench import Bench
+from decisis.insight.check.bench import ENGINE_OFF, Bench, open_bench
 from decisis.insight.check.changes import DISK, INDEX, Changed, changed_files
 from decisis.insight.check.git import answer, commit_id, fork_point, is_shallow, merge_base
 from decisis.insight.check.memory import Memory
@@ -99,9 +98,8 @@ def _bench(store: Store, report: Report, tip: str) -> Iterator[tuple[Bench, list
     if not later.problems:
         report.notes += [f"Not evaluated at the base, and gone after this change: {text}" for text in base.problems]
     if not engine_on():
-        report.notes.append("CODEVIRA_ENGINE turns every policy off, so no rule was evaluated.")
-    with tempfile.TemporaryDirectory(prefix="decisis-check-") as scratch:
-        bench = Bench(store, base, scratch, report.errors)
+        report.notes.append(ENGINE_OFF)
+    with open_bench(store, base, report.errors) as bench:
         files = changed_files(store, report.base, tip)
         report.governing = governing(store, adrs, files)
         bench.learn(report.base, is_head=tip != "HEAD")
@@ -142,8 +140,7 @@ def _released_on_this_branch(store: Store, memory: Memory, head: str) -> list[Wa
     fork = fork_point(_checkout(store))
     if fork in ("", head) or not (earlier := Memory(store, fork)).loosened_in(memory):
         return []
-    with tempfile.TemporaryDirectory(prefix="decisis-check-") as scratch:
-        bench = Bench(store, earlier, scratch, [])
+    with open_bench(store, earlier, []) as bench:
         edits = bench.edits(changed_files(store, head, INDEX))
         reasons = people.released(bench, edits, _flat(bench.judge(edits)))
     return list(dict.fromkeys(people.as_waiver(store, finding, reason) for finding, reason in reasons.items()))

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from decisis.guard.edit import Edit
-from decisis.insight.check.git import answer, blobs, git, text_of
+from decisis.insight.check.git import answer, blobs, git
 from decisis.store.files import MAX_FILE_BYTES
-from decisis.store.git import git_prefix
+from decisis.store.git import git_prefix, text_of
 from decisis.store.places import plain_file
 from decisis.store.project import Store
 

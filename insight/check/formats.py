@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from decisis.insight.check.report import Governing, Loosening, Report, Result
 from decisis.insight.check.trailers import Waiver
-from decisis.store.words import printable, shorten
+from decisis.store.words import printable, shorten, some
 
 FORMAT = 1
 _LOOSENED = "loosened-lock"
@@ -119,8 +119,7 @@ def _loosened(item: Loosening) -> str:
 
 
 def _governs(adr: Governing) -> str:
-    more = f" and {len(adr.paths) - 3} more" if len(adr.paths) > 3 else ""
-    return shorten(f"{adr.source} governs {', '.join(adr.paths[:3])}{more}: {shorten(adr.decision, 400)}", 1000)
+    return shorten(f"{adr.source} governs {some(adr.paths)}: {shorten(adr.decision, 400)}", 1000)
 
 
 def _carried(waiver: Waiver) -> str:

@@ -85,8 +85,3 @@ def blobs(checkout: str, names: list[str]) -> dict[str, bytes]:
             if kind == b"blob":
                 found[name] = data
     return found
-
-
-def text_of(data: bytes) -> str:
-    """As `read_source` gives a file on disk."""
-    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")

@@ -7,16 +7,15 @@ from functools import cache, cached_property, lru_cache
 from typing import Any
 
 from decisis.guard.loosening import enforcement_loosening, loosened_locks
-from decisis.guard.rules.rule import parse_rule
 from decisis.insight.check.adrs import adrs_at
 from decisis.insight.check.changes import DISK, INDEX
-from decisis.insight.check.git import blobs, text_of
+from decisis.insight.check.git import blobs
 from decisis.insight.check.report import Loosening
+from decisis.insight.rules import unreadable_rules
 from decisis.store.decision import Decision
-from decisis.store.errors import Invalid
 from decisis.store.files import read_exact
 from decisis.store.fold import fold
-from decisis.store.git import git_prefix
+from decisis.store.git import git_prefix, text_of
 from decisis.store.log import parse_log
 from decisis.store.project import MEMORY, Store
 from decisis.store.settings_files import parse_enforcement
@@ -53,13 +52,7 @@ class Memory:
         """A sentence for each log line, mode and rule that fails to load."""
         problems = list(self._unread)
         parse_enforcement(self.enforcement, problems)
-        for lock in self.locks:
-            for rule in lock.rules or ():
-                try:
-                    parse_rule(rule)
-                except Invalid as error:
-                    problems.append(f"{lock.id}: {error}")
-        return problems
+        return problems + [f"{name}: {error}" for name, error in unreadable_rules(self.locks)]
 
     def loosened_in(self, later: "Memory") -> list[Loosening]:
         found = [

@@ -1,14 +1,13 @@
 """Today's code against every lock."""
 
 import os
-import tempfile
 
 from decisis.guard.finding import Breach, Finding
 from decisis.guard.locks import applies
 from decisis.guard.rules.rule import parse_rule
-from decisis.insight.check.bench import Bench
+from decisis.insight.check.bench import ENGINE_OFF, Bench, open_bench
 from decisis.insight.check.changes import BINARY, DISK, from_disk, obstacle
-from decisis.insight.check.git import blobs, commit_id, text_of
+from decisis.insight.check.git import blobs, commit_id
 from decisis.insight.check.memory import Memory
 from decisis.insight.check.report import Report
 from decisis.insight.check.trailers import trailers_in
@@ -16,7 +15,7 @@ from decisis.insight.rules import RuleStatus, rule_status
 from decisis.store import scope
 from decisis.store.blobs import get_blob
 from decisis.store.decision import Decision
-from decisis.store.git import git_prefix
+from decisis.store.git import git_prefix, text_of
 from decisis.store.ledger import read_events
 from decisis.store.project import Store
 from decisis.store.settings import engine_on
@@ -28,8 +27,7 @@ _MUST_BE_THERE = ("keep", "pin", "value")
 def check_all(store: Store) -> Report:
     memory = Memory(store, DISK)
     report = Report("all", git_prefix(store), errors=list(memory.problems))
-    with tempfile.TemporaryDirectory(prefix="decisis-check-") as scratch:
-        bench = Bench(store, memory, scratch, report.errors)
+    with open_bench(store, memory, report.errors) as bench:
         locks = [lock for lock in map(bench.with_rules, bench.locks) if lock.rules]
         unread = _unread(bench, locks)
         statuses = [(lock, status) for lock in locks for status in rule_status(store, lock) if not status.error]
@@ -56,7 +54,7 @@ def check_all(store: Store) -> Report:
     if waived:
         report.notes.append(f"Places that a person waived were left out: {len(waived)}.")
     if not engine_on():
-        report.notes.append("CODEVIRA_ENGINE turns every policy off, so no rule was evaluated.")
+        report.notes.append(ENGINE_OFF)
     return report
 
 

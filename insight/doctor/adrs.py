@@ -7,13 +7,13 @@ from functools import partial
 from typing import Any
 
 from decisis.insight.doctor.exam import Exam
-from decisis.insight.doctor.findings import ERROR, INFO, WARNING, Finding, Fix, some, word
+from decisis.insight.doctor.findings import ERROR, INFO, WARNING, Finding, Fix, word
 from decisis.store import clock
 from decisis.store.adrs.names import Name
 from decisis.store.adrs.record import Adr
 from decisis.store.ledger import Actor
 from decisis.store.project import Store
-from decisis.store.words import shorten
+from decisis.store.words import shorten, some
 
 
 def duplicate_titles(exam: Exam) -> Iterator[Finding]:

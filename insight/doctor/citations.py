@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from decisis.insight.doctor.documents import unsound_citations
 from decisis.insight.doctor.exam import Exam
-from decisis.insight.doctor.findings import ERROR, WARNING, Finding, some
+from decisis.insight.doctor.findings import ERROR, WARNING, Finding
 from decisis.insight.doctor.papers import Page
 from decisis.store.adrs.watch import SUFFIXES
+from decisis.store.words import some
 
 _NOT_CODE = "node_modules vendor third_party venv dist build out target coverage".split()
 

@@ -6,7 +6,8 @@ import os
 from collections.abc import Iterator
 
 from decisis.insight.doctor.exam import Exam
-from decisis.insight.doctor.findings import INFO, WARNING, Finding, NotEvaluated, some
+from decisis.insight.doctor.findings import INFO, WARNING, Finding, NotEvaluated
+from decisis.store.words import some
 
 _MOST_ALWAYS, _ALWAYS_BYTES, _LESSONS_BYTES, _MOST_UNSORTED = 12, 1536, 12 * 1024, 20
 _NO_WORK = "Empty sections pass until the project has an ADR, a feature or a module."

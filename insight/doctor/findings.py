@@ -133,7 +133,3 @@ def word(text: str) -> str:
     import shlex
 
     return shlex.quote(f"./{text}" if text.startswith(("-", "+")) else text)
-
-
-def some(names: Sequence[str], most: int = 3) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

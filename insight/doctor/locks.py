@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from functools import partial
 
 from decisis.insight.doctor.exam import Exam
-from decisis.insight.doctor.findings import WARNING, Finding, Fix, NotEvaluated, some, word
+from decisis.insight.doctor.findings import WARNING, Finding, Fix, NotEvaluated, word
 from decisis.insight.doctor.memory import sync_fix
 from decisis.store import clock
 from decisis.store.deadline import TooSlow
@@ -20,7 +20,7 @@ from decisis.store.owners import shadowed
 from decisis.store.project import MEMORY, Store
 from decisis.store.settings import engine_on
 from decisis.store.tree import WorkTree
-from decisis.store.words import shorten
+from decisis.store.words import shorten, some
 
 REVIEW_DAYS = 180
 
@@ -34,16 +34,16 @@ def locks(exam: Exam) -> Iterator[Finding]:
         if gone:
             effect = "guards nothing" if gone == lock.paths else "guards less than it says"
             message = f"The lock {lock.id} {effect}, since no file matches {some(gone)}; move it, or retire it."
-            yield _about(exam, lock, message, Fix(f"decisis amend {word(lock.id)} --file PATH"))
+            yield _about(lock, message, Fix(f"decisis amend {word(lock.id)} --file PATH"))
         if lock.rules is None and not lock.source:
-            yield _about(exam, lock, f"The rules of the lock {lock.id} are not stored yet.", sync_fix(exam.store))
+            yield _about(lock, f"The rules of the lock {lock.id} are not stored yet.", sync_fix(exam.store))
         if (mode := exam.settings.mode("lock", lock.id)) != exam.settings.mode("lock") and mode in ("off", "warn"):
             message = f"`overrides` sets the lock {lock.id} to {mode}, so it stops no edit."
             yield Finding(WARNING, message, exam.in_memory("enforcement.yaml"), record=("decision", lock.id))
         if lock.rules != [] and not (gone and gone == lock.paths):
             present.append(lock)
     for lock, said in shadowed(exam.store, exam.index.locks()):
-        yield _about(exam, lock, said, Fix(f"decisis outdate {word(lock.id)}"))
+        yield _about(lock, said, Fix(f"decisis outdate {word(lock.id)}"))
     if not engine_on():
         raise NotEvaluated("CODEVIRA_ENGINE turns every rule off.")
     if present:
@@ -58,10 +58,10 @@ def lock_review(exam: Exam) -> Iterator[Finding]:
             effect = f"Record that {lock.id} still holds: {shorten(lock.text, 200)}"
             fix = Fix(f"decisis reaffirm {word(lock.id)}", effect, partial(_reaffirm, exam.store, lock.id))
             message = f"The lock {lock.id} was last reviewed {days} days ago: {shorten(lock.text, 80)}"
-            yield _about(exam, lock, message, fix)
+            yield _about(lock, message, fix)
 
 
-def _about(exam: Exam, lock: Decision, message: str, fix: Fix) -> Finding:
+def _about(lock: Decision, message: str, fix: Fix) -> Finding:
     return Finding(WARNING, message, lock.source, fix=fix, record=("decision", lock.id))
 
 
@@ -122,24 +122,18 @@ def _doubtful(exam: Exam, governing: list[Decision], name: str) -> bool:
 
 
 def _unreadable_rules(present: list[Decision]) -> list[tuple[str, str]]:
-    from decisis.guard.rules.rule import parse_rule
+    from decisis.insight.rules import unreadable_rules
 
-    found = []
-    for lock in present:
-        for rule in lock.rules or ():
-            try:
-                parse_rule(rule)
-            except Invalid as error:
-                found.append((lock.id, str(error)))
-    return found
+    return unreadable_rules(present)
 
 
 def _written_at(exam: Exam, lock: Decision) -> tuple[str, int]:
-    """The last line that names the decision's rules."""
-    path = lock.source or exam.in_memory("decisions.jsonl")
-    marks = ("",) if lock.source else (f'"{lock.id}"', '"rules"')
-    with open(os.path.join(exam.store.root, path), encoding="utf-8", errors="replace") as file:
-        return path, max((n for n, line in enumerate(file, 1) if all(m and m in line for m in marks)), default=0)
+    """The ADR, or the last line of the log that names the decision's rules."""
+    if lock.source:
+        return lock.source, 0
+    with open(exam.store.log, encoding="utf-8", errors="replace") as file:
+        lines = [n for n, line in enumerate(file, 1) if f'"{lock.id}"' in line and '"rules"' in line]
+    return exam.in_memory("decisions.jsonl"), max(lines, default=0)
 
 
 def _waivers(exam: Exam) -> int:

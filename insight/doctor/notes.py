@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from decisis.insight.doctor.exam import Exam
-from decisis.insight.doctor.findings import INFO, WARNING, Finding, Fix, NotEvaluated, some, word
+from decisis.insight.doctor.findings import INFO, WARNING, Finding, Fix, NotEvaluated, word
 from decisis.store.ledger import Actor
 from decisis.store.project import Store
-from decisis.store.words import shorten
+from decisis.store.words import shorten, some
 
 
 def syntax(exam: Exam) -> Iterator[Finding]:

@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterator
 
 from decisis.insight.doctor.exam import Exam
-from decisis.insight.doctor.findings import INFO, WARNING, Finding, Fix, edit_command, some
+from decisis.insight.doctor.findings import INFO, WARNING, Finding, Fix, edit_command
 from decisis.store.files import read_exact
 from decisis.store.options import PERSIST_CONFIG
 from decisis.store.project import MEMORY
+from decisis.store.words import some
 
 BUDGET = 24 * 1024
 _RULES_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from decisis.insight.doctor.exam import Exam
-from decisis.insight.doctor.findings import INFO, WARNING, Finding, Fix, NotEvaluated, some, word
+from decisis.insight.doctor.findings import INFO, WARNING, Finding, Fix, NotEvaluated, word
 from decisis.insight.doctor.memory import line_in
 from decisis.insight.questions.evidence import Evidence
 from decisis.insight.questions.sessions import latest_sessions
@@ -20,7 +20,7 @@ from decisis.store.formats import marked, read_known
 from decisis.store.ledger import Actor, segments
 from decisis.store.project import Store
 from decisis.store.roadmap import FILE, read_roadmap
-from decisis.store.words import shorten
+from decisis.store.words import shorten, some
 
 _MOST_READ, _MOST_SHOWN = 100, 10
 

@@ -8,11 +8,12 @@ import sqlite3
 from collections.abc import Iterator
 
 from decisis.insight.doctor.exam import Exam
-from decisis.insight.doctor.findings import ERROR, WARNING, Finding, Fix, some, word
+from decisis.insight.doctor.findings import ERROR, WARNING, Finding, Fix, word
 from decisis.store.blobs import pack_path
 from decisis.store.files import is_held
 from decisis.store.places import CACHE, link_out, misfit, not_a_file
 from decisis.store.turns import FOLDER
+from decisis.store.words import some
 
 _LEAST_ROOM = 1_000_000  # bytes
 _MOST_CHECKED = 4_000_000  # bytes of a database; a larger one is only opened
