@@ -20,7 +20,7 @@ from decisis.store.log import read_log
 from decisis.store.markers import settle_log
 from decisis.store.options import OPTIONS, PERSIST_CONFIG
 from decisis.store.places import link_out
-from decisis.store.project import MEMORY, Store
+from decisis.store.project import Store
 
 _SETTINGS = ("enforcement.yaml", "decisis.toml")
 _LESSER_LOGS = "sessions skills reflections pending_conflicts learned_rules working preferences".split()
@@ -50,7 +50,7 @@ def config(exam: Exam) -> Iterator[Finding]:
         if exam.store.relative(exam.store.absolute(folder)) is None:
             outside = f"{folder} is a link that leads out of the project, so it is not read; make it a folder."
             yield Finding(ERROR if layout.has_documents else WARNING, outside, files["decisis.toml"])
-    stamps = exam.stamps([f"{MEMORY}/decisis.toml", PERSIST_CONFIG])
+    stamps = [stamp(os.path.join(exam.store.root, files[name])) for name in ("decisis.toml", PERSIST_CONFIG)]
     for message, path, line in exam.remembered("keys", stamps, lambda: _odd_keys(exam, files["decisis.toml"])):
         yield Finding(WARNING, message, path, line)
 

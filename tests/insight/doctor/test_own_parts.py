@@ -13,7 +13,7 @@ from decisis.insight.doctor.record import acknowledge_failures
 from decisis.store.errors import Invalid
 from decisis.store.failures import record_failure
 from decisis.store.ledger import PERSON, Ledger, segments
-from decisis.store.project import Store
+from decisis.store.project import Store, find_store
 from support.commits import BROKEN
 from support.doctor import PERSIST, add, fix, found, report, result, said, started
 from support.memory import AGENT, append, lock_bcrypt, record
@@ -195,3 +195,12 @@ def test_a_cache_that_came_with_a_clone_is_not_believed(repo, store):
     for path in Path(store.cache, "doctor").glob("*.json"):
         path.write_text(path.read_text().replace("true", "false").replace('"by": "', '"by": "another '))
     assert found(Store(repo.root), "locks")
+
+
+def test_a_worktree_sees_a_change_to_the_settings_that_it_borrows(repo, tmp_path):
+    started(repo.root, shared=False, documents=False)
+    repo.git("worktree", "add", "-q", str(tmp_path / "side"))
+    side = find_store(tmp_path / "side")
+    assert not said(side, "config")
+    add(repo, OWN, "retention_dais = 3")
+    assert "did you mean retention_days?" in said(side, "config")
