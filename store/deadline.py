@@ -110,6 +110,7 @@ def _start_ticks(clocks: list[Clock]) -> Callable[[], object]:
 
     def stop() -> None:
         _signal.setitimer(_signal.ITIMER_REAL, 0)
+        _signal.signal(_signal.SIGALRM, _signal.SIG_IGN)  # drops a tick still on its way, which would end the process
         _signal.signal(_signal.SIGALRM, handler)
         _signal.setitimer(_signal.ITIMER_REAL, *timer)
 

@@ -56,3 +56,18 @@ def test_backtracking_is_stopped_and_the_signal_is_handed_back():
     with pytest.raises(TooSlow):
         within(0.03, lambda: re.match("(a+)+b", "a" * 80))
     assert (signal.getsignal(signal.SIGALRM), signal.getitimer(signal.ITIMER_REAL)) == (handler, (0, 0))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_a_tick_that_has_not_arrived_yet_does_not_outlive_the_limit():
+    def work():
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGALRM])
+        signal.raise_signal(signal.SIGALRM)
+
+    try:
+        within(60, work)
+        assert signal.SIGALRM not in signal.sigpending()
+    finally:
+        handler = signal.signal(signal.SIGALRM, signal.SIG_IGN)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])
+        signal.signal(signal.SIGALRM, handler)
