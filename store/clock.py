@@ -1,8 +1,12 @@
 """Timestamps as Codevira writes them, which sort as strings."""
 
-from datetime import UTC, datetime, timedelta
-
 from decisis.store.errors import Invalid
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from datetime import UTC, datetime, timedelta
+else:  # the same objects, for the hook: Python 3.11's `datetime` first defines them all in Python
+    from _datetime import UTC, datetime, timedelta
 
 
 def now() -> str:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import _sqlite3 as sqlite3  # `sqlite3` would load datetime
 import json
 import os
-import sqlite3
 
 from decisis.store.errors import Invalid
 from decisis.store.files import replace_file

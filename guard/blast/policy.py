@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import _sqlite3 as sqlite3  # `sqlite3` would load datetime
 import os
-import sqlite3
 
 from decisis.store.errors import Invalid
 from decisis.store.files import stamp

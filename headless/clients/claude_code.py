@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from decisis.headless.clients import editing
 from decisis.headless.clients.payload import (
     SILENCE,
     nested,
@@ -80,6 +79,7 @@ def write(call: Call, answer: Answer) -> tuple[str, str, int]:
 
 
 def read_notebook_edit(call: Call, given: dict[str, Any]) -> None:
+    from decisis.headless.clients import editing
     from decisis.headless.clients.notebook import edit_cell
 
     cell, source, mode, kind = (optional(given, name) for name in ("cell_id", "new_source", "edit_mode", "cell_type"))
@@ -88,6 +88,8 @@ def read_notebook_edit(call: Call, given: dict[str, Any]) -> None:
 
 
 def _read_edit(call: Call, given: dict[str, Any]) -> None:
+    from decisis.headless.clients import editing
+
     if call.tool == "NotebookEdit":
         read_notebook_edit(call, given)
     elif call.tool == "Write":

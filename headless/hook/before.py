@@ -13,7 +13,6 @@ from decisis.headless.clients import entries
 from decisis.headless.hook.call import Answer
 from decisis.headless.hook.handle import adopt
 from decisis.headless.hook.record.safely import safely
-from decisis.headless.hook.telling import beside_edit
 from decisis.headless.hook.unchecked import judging_clock, report, too_large
 from decisis.store.deadline import TooSlow, within, within_spare
 from decisis.store.files import MAX_FILE_BYTES
@@ -124,6 +123,8 @@ def _in_project(call: Call, shell: Effects | None, mine: set[str], index: Index,
             unchecked = f"{unchecked}\n{report(store, session, [late])}".strip()
     if judged and verdict.outcome == "ask":
         return Answer("ask", f"{warning}\n{unchecked}".strip())
+    from decisis.headless.hook.telling import beside_edit
+
     try:
         beside = within_spare(lambda: beside_edit(index, session, paths, edits=edits))
     except TooSlow:

@@ -1,67 +1,45 @@
-"""One hook process, from stdin to exit. Whatever goes wrong, the agent goes on and the failure is recorded."""
+"""One hook process, from start to exit. Most of its time goes on loading modules, so that is made cheap first."""
 
 from __future__ import annotations
 
 import gc
 import os
 import sys
-from functools import partial
-
-from decisis.headless.clients.dispatch import read_call, write_answer
-from decisis.headless.hook.call import Answer
-from decisis.headless.hook.handle import handle
-from decisis.headless.hook.stdin import read_payload
-from decisis.headless.hook.unchecked import MAX_HOOK_SECONDS
-from decisis.store.deadline import Clock, TooSlow, within
-from decisis.store.errors import DecisisError, explained
-from decisis.store.failures import record_failure
-from decisis.store.patience import hurry
-from decisis.store.project import find_store
-from decisis.store.settings import engine_on
+from _frozen_importlib import ModuleSpec  # these are `importlib.machinery`'s, which would load `warnings`
+from _frozen_importlib_external import SourceFileLoader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import NoReturn
+
+
+class OwnModules:
+    """Finds a module of ours where it must be. Python would ask each finder in turn, and list each folder."""
+
+    @staticmethod
+    def find_spec(name: str, path: Sequence[str] | None, _target: object = None) -> ModuleSpec | None:
+        if not (path and name.startswith("decisis.")):
+            return None
+        place = f"{path[0]}{os.sep}{name.rpartition('.')[2]}"
+        for file, folders in ((f"{place}.py", None), (f"{place}{os.sep}__init__.py", [place])):
+            if os.path.isfile(file):
+                spec = ModuleSpec(name, SourceFileLoader(name, file), origin=file)
+                spec.submodule_search_locations, spec.has_location = folders, True
+                spec.cached = ""  # the loader works out the bytecode's path for itself
+                return spec
+        return None
 
 
 def run_hook(arguments: list[str]) -> NoReturn:
     gc.disable()
+    sys.meta_path.insert(0, OwnModules)
+    from decisis.headless.hook.respond import respond
+    from decisis.store.patience import hurry
+
     hurry()
-    out, err, code = _answer(arguments)
+    out, err, code = respond(arguments)
     for stream, text in ((sys.stdout, out), (sys.stderr, err)):
         stream.buffer.write(text.encode("utf-8", "replace"))
         stream.buffer.flush()
     os._exit(code)  # every file is closed, and tearing the interpreter down would cost a sixth of the run
-
-
-def _answer(arguments: list[str]) -> tuple[str, str, int]:
-    folder, clock = ".", Clock(MAX_HOOK_SECONDS)
-    call = None
-    try:
-        payload = read_payload()
-        if not engine_on():
-            return "", "", 0
-        if isinstance(payload, dict) and isinstance(payload.get("cwd"), str):
-            folder = payload["cwd"]
-        call = within(clock.left, lambda: read_call("".join(arguments[:1]), arguments[1:], payload))
-        return write_answer(call, within(clock.left, partial(handle, call)))
-    except Exception as error:  # noqa: BLE001 - a guard that breaks lets the work go on
-        told = _failed(folder, error) if engine_on() else ""
-        # Few clients show stderr to the model.
-        is_heard = call and call.event == "before" and call.hears_before and isinstance(error, TooSlow)
-        return write_answer(call, Answer(text=told))[0] if call and is_heard else "", told, 0
-
-
-def _failed(folder: str, error: Exception) -> str:
-    import traceback
-
-    message = explained(error) if isinstance(error, (DecisisError, OSError)) else f"{type(error).__name__}: {error}"
-    if isinstance(error, TooSlow):
-        message = f"The hook's {MAX_HOOK_SECONDS} seconds ran out, so the call was not evaluated."
-    try:
-        store = find_store(folder) or find_store(".")
-    except (OSError, ValueError):
-        store = None
-    if store:
-        record_failure(store, message, "".join(traceback.format_exception(error)))
-    return f"decisis did not check this call. {message}\n"

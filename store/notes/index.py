@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import _sqlite3 as sqlite3  # `sqlite3` would load datetime
 import json
 import os
-import sqlite3
 
 from decisis.store.files import is_sealed, stamp
 from decisis.store.index import storable

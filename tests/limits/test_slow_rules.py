@@ -14,7 +14,7 @@ from decisis.guard.patches import apply_patch, replace
 from decisis.guard.policies import judge
 from decisis.guard.rules import keep
 from decisis.guard.rules.rule import parse_rule
-from decisis.headless.hook import run
+from decisis.headless.hook import respond
 from decisis.insight import rules
 from decisis.insight.cases import diff_lines
 from decisis.insight.check.survey import check_all
@@ -55,9 +55,9 @@ def test_a_check_of_all_names_what_took_too_long(store, locks, monkeypatch):
 
 def test_whatever_else_hangs_the_hook_answers_and_records_it(store, monkeypatch):
     sent = {"hook_event_name": "PreToolUse", "cwd": store.root, "tool_name": "Bash", "tool_input": {"command": "x"}}
-    monkeypatch.setattr(run, "read_payload", lambda: sent)
-    monkeypatch.setattr(run, "handle", forever)
-    out, _, code = run._answer(["claude-code"])
+    monkeypatch.setattr(respond, "read_payload", lambda: sent)
+    monkeypatch.setattr(respond, "handle", forever)
+    out, _, code = respond.respond(["claude-code"])
     assert code == 0 and "not evaluated" in json.loads(out)["hookSpecificOutput"]["additionalContext"]
     assert len(list(read_events(store, ("failure",)))) == 1
 

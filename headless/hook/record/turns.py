@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 
-from decisis.headless.background import gc_if_due
 from decisis.headless.hook.record.opening import session_of
 from decisis.insight.capture.owners import foretold
 from decisis.insight.capture.recorder import Recorder
@@ -24,6 +23,8 @@ _LONGEST_TEXT = 50_000
 
 def settle(call: Call, store: Store) -> None:
     """Record what calls have changed whose end will now never be reported."""
+    from decisis.headless.background import gc_if_due
+
     with Recorder(store) as recorder:
         if call.event == "start":
             _look_around(recorder, call)

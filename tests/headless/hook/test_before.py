@@ -198,5 +198,5 @@ def test_the_hook_imports_nothing_heavy(repo, store, lock, event, fresh):
     done = subprocess.run([*command, "hook", "claude-code"], input=stdin, capture_output=True, text=True)
     assert lock.id in done.stdout
     loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
-    # Without the cache, the settings are parsed once by libraries that use typing.
-    assert not loaded & (HEAVY if fresh else HEAVY - {"typing"})
+    # Without the cache, the settings are parsed once by libraries that use typing and datetime.
+    assert not loaded & (HEAVY | {"datetime"} if fresh else HEAVY - {"typing"})
