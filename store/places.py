@@ -8,6 +8,7 @@ from __future__ import annotations
 import errno
 import os
 import stat
+import zlib
 
 from decisis.store.errors import Misplaced
 
@@ -84,7 +85,8 @@ def cache_of(root: str, git_dir: str | None) -> str:
     cache = os.path.join(root, CACHE)
     if not (misfit(cache) or (git_dir and _is_tracked(cache, git_dir))):
         return cache
-    return os.path.join(git_dir or os.devnull, "decisis-cache", os.path.basename(root))
+    place = zlib.crc32(os.fsencode(root[len(os.path.commonprefix([root, git_dir or ""])) :]))  # names may repeat
+    return os.path.join(git_dir or os.devnull, "decisis-cache", f"{os.path.basename(root)}-{place:08x}")
 
 
 def _is_tracked(cache: str, git_dir: str) -> bool:
