@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Self
 
 from decisis.insight.questions.lines import Lines, weight
@@ -62,7 +62,7 @@ class Team(ExitStack):
         moves: list[tuple[Past, Event]] = []
         for name, version, place, until in places:
             for past in self.pasts:
-                origin = origins(past, name, version, [place], until)[place]
+                origin = _before_merge(past, origins(past, name, version, [place], until)[place])
                 if not origin.change:
                     moves += [(past, change) for change in origin.reshaped]
                 elif (fit := self._fit(past, origin, version, place)) is not None:
@@ -86,11 +86,38 @@ class Team(ExitStack):
         after = past.lines(origin.change, "after") if origin.change and len(self.pasts) > 1 else None
         if after is None:
             return 0
-        source = past.compare(after, lines).source
-        stayed = {source[n] for n in _around(lines, line)}
-        kept = {n for n in _around(after, origin.line) if n in stayed}
+        kept = _neighbours_kept(past, origin, after, lines, line)
         sure = not past.is_pulled or origin.reshaped or after == lines or _is_recognised(past, origin, after, kept)
         return len(kept) if sure else None
+
+
+def _before_merge(past: Past, origin: Origin) -> Origin:
+    """A squash looks like typing, but the same chain may show the line being written on the branch that it took in."""
+    merge = origin.change
+    found = merge and not _is_author(past, merge) and past.match(merge)
+    if not (merge and found) or found.source[origin.line] is not None:
+        return origin
+    lines = past.lines(merge, "after") or ()
+    earlier = origins(past, merge["data"]["path"], lines, [origin.line], merge)[origin.line]
+    after = earlier.change and _is_author(past, earlier.change) and past.lines(earlier.change, "after")
+    if not after or not _is_recognised(
+        past, earlier, after, _neighbours_kept(past, earlier, after, lines, origin.line)
+    ):
+        return origin
+    return replace(earlier, reshaped=origin.reshaped + earlier.reshaped)
+
+
+def _is_author(past: Past, change: Event) -> bool:
+    """False where nobody is known, or an agent only had git bring the work in."""
+    call = past.events.causes(change)[:1] if change["data"].get("via") == "shell" else []
+    fetched = any(re.search(_BRINGS_WORK, str(past.events.content(one).get("command"))[:2000]) for one in call)
+    return change["agent"] != "unknown" and not fetched
+
+
+def _neighbours_kept(past: Past, origin: Origin, after: Lines, lines: Lines, line: int) -> set[int]:
+    source = past.compare(after, lines).source
+    stayed = {source[n] for n in _around(lines, line)}
+    return {n for n in _around(after, origin.line) if n in stayed}
 
 
 def _is_recognised(past: Past, origin: Origin, after: Lines, kept: set[int]) -> bool:
@@ -110,7 +137,5 @@ def _around(lines: Lines, line: int) -> list[int]:
 
 def _rank(fit: int, found: Written) -> tuple[bool, int, str]:
     """Of two that fit alike, the later wrote the line again after it had gone."""
-    change, events = found.origin.change or {}, found.past.events
-    call = events.causes(change)[:1] if change["data"].get("via") == "shell" else []
-    fetched = any(re.search(_BRINGS_WORK, str(events.content(one).get("command"))[:2000]) for one in call)
-    return change["agent"] != "unknown" and not fetched, fit, change["at"]
+    change = found.origin.change or {}
+    return _is_author(found.past, change), fit, change["at"]

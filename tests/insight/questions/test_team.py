@@ -1,5 +1,8 @@
+import subprocess
+
 import pytest
 
+from decisis.insight.capture.commits import record_commit
 from decisis.insight.questions.trace import trace
 from support.capture import Agent
 from support.team import CART, Remote
@@ -129,3 +132,38 @@ def test_a_file_that_two_teammates_renamed_in_turn_keeps_its_writer(remote, ann,
     ann.update()
     answer = ann.why("owed = ", "order.py")
     assert (answer.prompt, [later.path for later in answer.reshaped_by]) == ("Add tax", ["basket.py", "order.py"])
+
+
+@pytest.mark.parametrize("by", ["person", "agent"])
+@pytest.mark.parametrize("main_moved", [False, True])
+def test_a_squash_in_the_writers_own_clone_hides_nothing(remote, ann, bob, by, main_moved):
+    ann.git("switch", "-qc", "tax")
+    agent = Agent(ann.root).begin("Add tax")
+    agent.write("cart.py", CART + TAX)
+    ann.commit("Tax")
+    if main_moved:
+        bob.swap("Count the items", EMPTY, "    return len(items) == 0\n")
+        bob.publish()
+    land = "git switch -q main && git pull -q && git merge -q --squash tax && git commit -qm Tax && echo landed"
+    if by == "person":
+        subprocess.run(land, shell=True, cwd=ann.root, check=True, capture_output=True)
+        record_commit(ann.store)
+    else:
+        agent.begin("Land it").run(land)
+    ann.write("cart.py", '"""What a customer is about to buy."""\n' + ann.read("cart.py"))
+    ann.publish()
+    me = remote.clone("me", "--depth=1")
+    me.pull()
+    for clone in (ann, me):
+        assert [clone.why(text).prompt for text in ("owed = ", "round(owed)", "customer")] == ["Add tax"] * 2 + [None]
+
+
+def test_what_a_person_types_is_not_put_down_to_a_branch_that_was_left(ann):
+    ann.git("switch", "-qc", "coupon")
+    Agent(ann.root).begin("Try a coupon").write("cart.py", CART + "\n\ndef coupon(code):\n    return None\n")
+    ann.commit("Coupon")
+    ann.git("switch", "-q", "main")
+    ann.write("cart.py", CART + "\n\ndef wrap(gift):\n    return None\n")
+    ann.commit("Wrap")
+    record_commit(ann.store)
+    assert ann.why("return None").source == "git blame"
