@@ -73,6 +73,10 @@ class Store:
             name = unicodedata.normalize("NFC", name)  # as git reports it; either form opens the file
         return name if real.startswith(prefix) else None
 
+    def shown(self, path: str) -> str:
+        """An absolute path as a message names it: from the root where it lies below that, and with links kept."""
+        return path.removeprefix(os.path.join(self.root, "")).replace(os.sep, "/")
+
     def absolute(self, name: str) -> str:
         return os.path.join(self.root, *name.split("/"))
 

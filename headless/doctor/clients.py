@@ -25,12 +25,16 @@ def clients(exam: Exam) -> Iterator[Finding]:
     for name, facts in connected.items():
         title, fix = facts["title"], setup_fix(exam.store, name)
         for path, line, fault in facts["faults"]:
-            yield Finding(WARNING, f"{title}'s settings file {fault}.", shown(exam, path), line, None if line else fix)
+            yield Finding(
+                WARNING, f"{title}'s settings file {fault}.", exam.store.shown(path), line, None if line else fix
+            )
         for path, program in facts["servers"]:
             if not shutil.which(os.path.join(exam.store.root, program) if os.path.dirname(program) else program):
                 state = "is gone" if os.path.dirname(program) else "is not on this PATH"
                 message = f"{title} starts the MCP server with {program}, which {state}."
-                yield Finding(WARNING, message, shown(exam, path), fix=fix if os.path.dirname(program) else ON_PATH)
+                yield Finding(
+                    WARNING, message, exam.store.shown(path), fix=fix if os.path.dirname(program) else ON_PATH
+                )
         # A teammate's committed entries ask for no trust from someone who does not use that client.
         in_use = facts["set_up_here"] or _is_installed(facts)
         for severity, doubt in doubts(exam.store, name, facts["hooks"]) if in_use else ():
@@ -68,10 +72,6 @@ def setup_fix(store: Store, client: str) -> Fix:
 
     effect = f"Write the decisis entries for {client} again. Nothing else in its settings changes."
     return Fix(f"decisis setup -y --client {client}", effect, apply, safe=True)
-
-
-def shown(exam: Exam, path: str) -> str:
-    return path.removeprefix(os.path.join(exam.store.root, "")).replace(os.sep, "/")
 
 
 def _is_installed(facts: dict[str, Any]) -> bool:

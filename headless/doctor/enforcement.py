@@ -9,7 +9,7 @@ import sys
 from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
-from decisis.headless.doctor.clients import ON_PATH, setup_fix, shown, surveyed
+from decisis.headless.doctor.clients import ON_PATH, setup_fix, surveyed
 from decisis.headless.doctor.trial import BEFORE_EVENTS, trying, words_of
 from decisis.insight.doctor.exam import Exam
 from decisis.insight.doctor.findings import ERROR, INFO, PAUSE, WARNING, Finding, Fix, NotEvaluated
@@ -37,7 +37,7 @@ def enforcement(exam: Exam) -> Iterator[Finding]:
         title = facts["title"]
         for path, phrase in facts["switches"]:
             switched_off.add(client)
-            yield Finding(WARNING, f"{title} is not guarded, since this file {phrase}.", shown(exam, path))
+            yield Finding(WARNING, f"{title} is not guarded, since this file {phrase}.", exam.store.shown(path))
         entries = [entry for entry in facts["hooks"] if entry["event"] == BEFORE_EVENTS[client]]
         if not entries:
             unguarded = f"{title} has no hook before its edits, so none of them is stopped."
@@ -74,7 +74,7 @@ def _modes(exam: Exam) -> Iterator[Finding]:
 
 def _vetted(exam: Exam, hook: Hook, command: str) -> Hook | Finding:
     """The hook with its program's full path, or why it is not run. A clone's files may name any program as ours."""
-    title, path, fix = hook.title, shown(exam, hook.path), setup_fix(exam.store, hook.client)
+    title, path, fix = hook.title, exam.store.shown(hook.path), setup_fix(exam.store, hook.client)
     # Of a user's own wrapper, only a first word that is plainly a path says anything.
     name = hook.words[0] if hook.words else "".join(re.findall(r"^/[\w./-]+(?= )", command))
     named = name == "decisis" or os.path.isabs(name)
@@ -141,7 +141,7 @@ def _tried(exam: Exam, hooks: list[Hook], switched_off: set[str]) -> Iterator[Fi
     for hook, fault in faults.items():
         if fault:
             message = f"{hook.title}'s hook did not stop a trial violation: {fault}."
-            yield Finding(ERROR, message, shown(exam, hook.path), fix=setup_fix(exam.store, hook.client))
+            yield Finding(ERROR, message, exam.store.shown(hook.path), fix=setup_fix(exam.store, hook.client))
     if titles := list(dict.fromkeys(h.title for h in hooks if not (faults.get(h) or h.client in switched_off))):
         yield Finding(INFO, f"A trial violation was stopped by the hook of {', '.join(titles)}.")
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -54,7 +53,7 @@ def _members(store: Store, done: Exported, progress: Progress) -> Iterator[tuple
 
 def _fit_to_leave(inventory: Inventory, name: str, warnings: list[str]) -> str | None:
     path = path_of(inventory.store, name)
-    shown = redact(path.removeprefix(os.path.join(inventory.store.root, "")))
+    shown = redact(inventory.store.shown(path))
     if not (is_plain_name(name) and inventory.holds(name)) or redact(name) != name:
         warnings.append(f"{shown} was left out, since an archive may not hold that name; copy it yourself.")
     elif (text := read_exact(path)) is None:

@@ -108,7 +108,7 @@ def _taken(path: str, store: Store, chain: str, progress: Progress, *, dry_run: 
 
 def _outcome(plan: Plan, events: list[Event], ledgers: list[Taken]) -> Imported:
     def shown(name: str) -> str:
-        return path_of(plan.store, name).removeprefix(os.path.join(plan.store.root, "")).replace(os.sep, "/")
+        return plan.store.shown(path_of(plan.store, name))
 
     done = Imported(ledgers=ledgers, events=sum(taken.added for taken in ledgers), loosens=plan.loosenings())
     done.inbox = sum(event["kind"] != "chronicle" for event in events)

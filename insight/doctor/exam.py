@@ -85,9 +85,7 @@ class Exam:
 
     def in_memory(self, name: str) -> str:
         """A file of the memory folder, as a finding names it. A worktree may borrow that folder from outside."""
-        return (
-            os.path.join(self.store.memory, name).removeprefix(os.path.join(self.store.root, "")).replace(os.sep, "/")
-        )
+        return self.store.shown(os.path.join(self.store.memory, name))
 
     def git(self, *words: str, stdin: str = "", allowed: tuple[int, ...] = (0,)) -> str:
         if not (self.store.checkout and self.store.git_common):

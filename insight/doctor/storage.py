@@ -40,9 +40,10 @@ def misplaced(exam: Exam) -> Iterator[Finding]:
             found[path] = "is no folder; move it away." if path in own else str(not_a_file(path))[len(path) + 1 :]
     for path in sorted(found.keys() - documents):  # `config` names those
         severity = ERROR if path in (store.memory, store.log) else WARNING
-        yield Finding(severity, f"{_shown(exam, path)} {found[path]}", fix=Fix(f"ls -ld {word(_shown(exam, path))}"))
+        name = store.shown(path)
+        yield Finding(severity, f"{name} {found[path]}", fix=Fix(f"ls -ld {word(name)}"))
     if odd := misfit(store.absolute(CACHE)):
-        aside = f"{_shown(exam, odd)} is a link, or not the kind of file that belongs there, so the cache is not used."
+        aside = f"{store.shown(odd)} is a link, or not the kind of file that belongs there, so the cache is not used."
         yield Finding(WARNING, aside, fix=Fix("decisis clean"))
     elif store.cache != store.absolute(CACHE):
         tracked = f"Git tracks files in {CACHE}, so that folder is not believed and not used."
@@ -59,7 +60,7 @@ def unwritable(exam: Exam) -> Iterator[Finding]:
     }
     for path, cost in costs.items():
         if os.path.exists(path) and not os.access(path, os.W_OK):
-            name = _shown(exam, path)
+            name = store.shown(path)
             yield Finding(WARNING, f"{name} is read-only, so {cost}.", fix=Fix(f"chmod -R u+w {word(name)}"))
     if hasattr(os, "statvfs"):
         disk = os.statvfs(store.root)
@@ -94,7 +95,7 @@ def pack(exam: Exam) -> Iterator[Finding]:
         yield _locked(exam, path)
     elif fault:
         lost = "is damaged, so older prompts and snapshots cannot be read; restore it from a backup, or move it away."
-        yield Finding(WARNING, f"{_shown(exam, path)} {lost}", fix=Fix("decisis validate"))
+        yield Finding(WARNING, f"{exam.store.shown(path)} {lost}", fix=Fix("decisis validate"))
 
 
 def _fault(path: str) -> str:
@@ -111,14 +112,10 @@ def _fault(path: str) -> str:
 
 
 def _locked(exam: Exam, path: str) -> Finding:
-    stuck = f"Another process has locked {_shown(exam, path)}; if that lasts, resume it or end it."
-    return Finding(WARNING, stuck, fix=Fix(f"lsof {word(_shown(exam, path))}"))
+    stuck = f"Another process has locked {exam.store.shown(path)}; if that lasts, resume it or end it."
+    return Finding(WARNING, stuck, fix=Fix(f"lsof {word(exam.store.shown(path))}"))
 
 
 def _inside(folder: str) -> list[str]:
     names = os.listdir(folder) if os.path.isdir(folder) and not link_out(folder) else []
     return [os.path.join(folder, name) for name in sorted(names)]
-
-
-def _shown(exam: Exam, path: str) -> str:
-    return path.removeprefix(os.path.join(exam.store.root, ""))
