@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from decisis.store.indexer import open_index
 from decisis.store.ledger import PERSON
 from decisis.store.notes.cards import read_cards
 from decisis.store.notes.fences import read_fences
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 from decisis.store.tree import WorkTree
 
@@ -47,7 +48,7 @@ class Place:
             yield from child.leaves() if child.children else (child,)
 
 
-def coverage(store: Store, names: list[str] | None = None, progress: Callable[[str], None] = lambda _: None) -> Place:
+def coverage(store: Store, names: list[str] | None = None, progress: Progress = lambda _: None) -> Place:
     """The project's folder. A decision that names no file is left out, since it would mark them all."""
     patterns: dict[str, dict[str, list[Cover]]] = defaultdict(lambda: defaultdict(list))
     for pattern, cover in _covers(store):
@@ -85,7 +86,7 @@ def _covers(store: Store) -> Iterator[tuple[str, Cover]]:
             yield pattern, Cover("card", card.path, card.title)
 
 
-def _edits(store: Store, progress: Callable[[str], None]) -> dict[str, int]:
+def _edits(store: Store, progress: Progress) -> dict[str, int]:
     newest = "SELECT path FROM events WHERE kind = 'change' AND +agent != ? ORDER BY at DESC LIMIT ?"
     with Events(store, progress) as events:
         return dict(events.rows(f"SELECT path, count(*) FROM ({newest}) GROUP BY 1", (PERSON.name, MOST_CHANGES)))

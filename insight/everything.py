@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from decisis.insight.browse.wording import describe
@@ -12,6 +12,7 @@ from decisis.store.events import Events
 from decisis.store.inbox import Inbox
 from decisis.store.indexer import open_index
 from decisis.store.notes.fences import read_fences
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 from decisis.store.proposals import waiting_proposals
 from decisis.store.roadmap import read_roadmap
@@ -85,7 +86,7 @@ def sessions(store: Store, name: str = "") -> list[Thing]:
     return things
 
 
-def event_page(store: Store, before: Event | None = None, progress: Callable[[str], None] = lambda _: None) -> Page:
+def event_page(store: Store, before: Event | None = None, progress: Progress = lambda _: None) -> Page:
     with Events(store, progress) as events:
         found = list(events.find(newest=True, before=before, limit=PAGE))
         total = next(events.rows("SELECT max(n) FROM events"))[0] or 0

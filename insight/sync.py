@@ -27,12 +27,13 @@ from decisis.store.indexer import open_index
 from decisis.store.ledger import Actor
 from decisis.store.owners import shadowed
 from decisis.store.peer_files import write_peer_files
+from decisis.store.progress import Progress
 from decisis.store.project import MEMORY, Store
 from decisis.store.settings import Settings
 from decisis.store.tree import matches_a_file
+from decisis.store.words import some
 from decisis.store.writer import writing
 
-Progress = Callable[[str], None]
 _BATCH = 1000  # decisions written under one hold of the log's lock, for which other writers wait
 
 
@@ -122,9 +123,8 @@ def _ground(store: Store, progress: Progress) -> int:
 
 def _lost(store: Store) -> list[str]:
     lost = lost_decisions(store)
-    names = ", ".join(lost[:5]) + (f" and {len(lost) - 5} more" if len(lost) > 5 else "")
     advice = "unless they belong to another branch, `decisis sync --restore` brings them back"
-    return [f"The ledger holds decisions that the log lacks ({names}); {advice}."] if lost else []
+    return [f"The ledger holds decisions that the log lacks ({some(lost, 5)}); {advice}."] if lost else []
 
 
 def _out_of_step(index: Index) -> list[str]:

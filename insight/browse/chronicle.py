@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
@@ -11,6 +11,7 @@ from decisis.store.errors import Invalid
 from decisis.store.events import Events
 from decisis.store.ledger import Actor, Ledger
 from decisis.store.markdown import inert
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 
 MAX_CHARACTERS = 64_000
@@ -37,7 +38,7 @@ def add_entry(
         return _entry(ledger.append("chronicle", actor, {"entry": name}, content, cause), content), True
 
 
-def entries(store: Store, words: str = "", progress: Callable[[str], None] = lambda _: None) -> list[dict[str, Any]]:
+def entries(store: Store, words: str = "", progress: Progress = lambda _: None) -> list[dict[str, Any]]:
     """Oldest first."""
     with Events(store, progress) as events:
         return [_entry(*found) for found in Scan(events, Query(words, ["chronicle"])).run(newest=False)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,7 @@ from decisis.store import clock, scope
 from decisis.store.errors import Invalid
 from decisis.store.events import Events
 from decisis.store.nested import strings
+from decisis.store.progress import Progress
 
 if TYPE_CHECKING:
     from decisis.store.ledger import Event
@@ -60,7 +61,7 @@ class Query:
 class Scan:
     """The events that match, in order. Words are sought by reading events, so `most` bounds how many are read."""
 
-    def __init__(self, events: Events, query: Query, most: int = -1, progress: Callable[[str], None] = lambda _: None):
+    def __init__(self, events: Events, query: Query, most: int = -1, progress: Progress = lambda _: None):
         self.events = events
         self.query = query
         self.cut_short = False

@@ -6,7 +6,7 @@ import contextlib
 import itertools
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -16,6 +16,7 @@ from decisis.store.blobs import Blobs, loose_blobs, loose_path, name_of
 from decisis.store.files import drop_leftovers
 from decisis.store.ledger import Actor, Ledger, blob_names, read_events
 from decisis.store.pack import Pack
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 from decisis.store.settings import Settings
 
@@ -36,7 +37,7 @@ class Collected:
     unused: int = 0
 
 
-def collect(store: Store, progress: Callable[[str], None] = lambda _: None) -> Collected:
+def collect(store: Store, progress: Progress = lambda _: None) -> Collected:
     result = Collected(Settings(store).retention_days, disk_use(store))
     for tree in worktrees(store):
         _tidy_cache(tree)
@@ -70,7 +71,7 @@ def disk_use(store: Store) -> int:
 class _Survey:
     """Age counts from when an event was recorded, so that an old history is not erased as soon as it is imported."""
 
-    def __init__(self, store: Store, days: int, progress: Callable[[str], None]) -> None:
+    def __init__(self, store: Store, days: int, progress: Progress) -> None:
         self.store, self.progress = store, progress
         self.loose = {name for name, _ in loose_blobs(store)}  # ends as those that no event names
         self.series: dict[str, str] = {}  # the others, in order, each with the file that it is a version of
@@ -96,7 +97,7 @@ class _Survey:
                 self.progress(f"Reading event {event['seq']:,}")
 
 
-def _pack(store: Store, pack: Pack, series: dict[str, str], progress: Callable[[str], None]) -> int:
+def _pack(store: Store, pack: Pack, series: dict[str, str], progress: Progress) -> int:
     packed = 0
     for batch in _batches(store, series):
         pack.add(batch)

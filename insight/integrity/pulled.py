@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 from decisis.insight.integrity.chain import Walk
@@ -11,10 +10,11 @@ from decisis.insight.integrity.validate import Validation, chain_start
 from decisis.store.blobs import Blobs
 from decisis.store.chains import Chain, pulled_chains
 from decisis.store.ledger import segments
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 
 
-def with_pulled(store: Store, own: Validation, progress: Callable[[str], None] = lambda _: None) -> dict[str, Any]:
+def with_pulled(store: Store, own: Validation, progress: Progress = lambda _: None) -> dict[str, Any]:
     """The report on this clone's chain with one on each pulled chain. It is valid only if they all are."""
     report, pulled = own.public(), [_checked(chain, progress) for chain in pulled_chains(store)]
     if own.is_valid and (broken := next((one for one in pulled if not one["is_valid"]), None)):
@@ -22,7 +22,7 @@ def with_pulled(store: Store, own: Validation, progress: Callable[[str], None] =
     return {**report, "pulled": pulled}
 
 
-def _checked(chain: Chain, progress: Callable[[str], None]) -> dict[str, Any]:
+def _checked(chain: Chain, progress: Progress) -> dict[str, Any]:
     """Content that is not there is no fault, since a push leaves out what is private."""
     name, seq = chain.owner.chain, chain.facts.get("seq", 1)
     progress(f"Checking chain {name}")

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from decisis.insight.integrity.validate import validate
 from decisis.store.events import Events
 from decisis.store.inbox import Inbox
 from decisis.store.ledger import FORMAT
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ _SOUND = {
 _ORPHAN = "WHERE cause IS NOT NULL AND NOT EXISTS (SELECT 1 FROM events other WHERE other.id = events.cause) LIMIT 1"
 
 
-def sentinel(store: Store, progress: Callable[[str], None] = lambda _: None) -> dict[str, Any]:
+def sentinel(store: Store, progress: Progress = lambda _: None) -> dict[str, Any]:
     """Each rule's result names its first fault."""
     faults: dict[str, str] = {}
 

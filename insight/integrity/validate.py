@@ -14,6 +14,7 @@ from decisis.store.blobs import Blobs
 from decisis.store.errors import Invalid
 from decisis.store.git import git
 from decisis.store.ledger import PERSON, Ledger, noted_head, parse_event, read_events, segments
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 from decisis.store.waiting import waiting
 
@@ -53,7 +54,7 @@ class Validation:
 
 
 def validate(
-    store: Store, progress: Callable[[str], None] = lambda _: None, each: Callable[[Event], None] = lambda _: None
+    store: Store, progress: Progress = lambda _: None, each: Callable[[Event], None] = lambda _: None
 ) -> Validation:
     """Every event and blob, as a stream. `each` is given the events that verify."""
     result = Validation()

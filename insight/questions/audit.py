@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
@@ -11,6 +10,7 @@ from decisis.insight.questions.blame import blame_head
 from decisis.insight.questions.fates import fates
 from decisis.insight.questions.signatures import Signed, signed_commits
 from decisis.store.events import Events
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 from decisis.store.words import counted
 
@@ -38,7 +38,7 @@ class Audit:
     notes: list[str]
 
 
-def audit(store: Store, progress: Callable[[str], None] = lambda _: None) -> Audit:
+def audit(store: Store, progress: Progress = lambda _: None) -> Audit:
     shares: dict[str, Share] = {}
     with Events(store, progress) as events:
         notes = _from_ledger(events, shares, progress)
@@ -62,7 +62,7 @@ def audit_text(answer: Audit) -> str:
     return "\n".join([*rows, *answer.notes])
 
 
-def _from_ledger(events: Events, shares: dict[str, Share], progress: Callable[[str], None]) -> list[str]:
+def _from_ledger(events: Events, shares: dict[str, Share], progress: Progress) -> list[str]:
     changes = list(events.find(kinds=["change"], newest=True, limit=MOST_CHANGES))[::-1]
     for fate in reversed(fates(events, changes, progress)):
         change = fate.change
@@ -90,9 +90,7 @@ def _unrecorded(events: Events, commit: Signed) -> Signed:
     return commit
 
 
-def _from_commits(
-    store: Store, signed: list[Signed], shares: dict[str, Share], progress: Callable[[str], None]
-) -> None:
+def _from_commits(store: Store, signed: list[Signed], shares: dict[str, Share], progress: Progress) -> None:
     paths = sorted({path for commit in signed for path in commit.added})
     alive: dict[str, Counter[str]] = {}
     for number, path in enumerate(paths):

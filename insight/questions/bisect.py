@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain
@@ -14,6 +13,7 @@ from decisis.insight.questions.copies import DEFAULT_SECONDS, SKIP, Outcome, Sta
 from decisis.insight.questions.mentions import Mention, mention, prompt_of, words_of
 from decisis.insight.questions.versions import Version, is_here, old_path, version_of
 from decisis.store.events import Events
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 from decisis.store.words import counted, shorten
 
@@ -39,7 +39,7 @@ class Bisection:
 
 
 def bisect(
-    store: Store, command: str, *, timeout: float = DEFAULT_SECONDS, progress: Callable[[str], None] = lambda _: None
+    store: Store, command: str, *, timeout: float = DEFAULT_SECONDS, progress: Progress = lambda _: None
 ) -> Bisection:
     with Events(store, progress) as events:
         newest = events.find(kinds=["change"], newest=True, limit=MOST_CHANGES)

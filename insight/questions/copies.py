@@ -10,13 +10,14 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from decisis.insight.check.git import git
 from decisis.store.errors import Invalid
 from decisis.store.files import replace_text
+from decisis.store.progress import Progress
 from decisis.store.project import CACHE, Store
 from decisis.store.redact import redact
 
@@ -40,7 +41,7 @@ class Outcome:
 
 
 class Trials:
-    def __init__(self, store: Store, command: str, timeout: float, progress: Callable[[str], None]) -> None:
+    def __init__(self, store: Store, command: str, timeout: float, progress: Progress) -> None:
         if not command.strip():
             raise Invalid('The test command is empty; give one, such as --test "pytest -q".')
         self.store, self.command, self.timeout, self.progress = store, command, timeout, progress

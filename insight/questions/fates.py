@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
@@ -15,6 +14,7 @@ from decisis.insight.questions.origins import origins
 from decisis.insight.questions.past import Past
 from decisis.insight.questions.versions import is_written, later_changes, old_path, on_disk
 from decisis.store.events import Events
+from decisis.store.progress import Progress
 from decisis.store.redact import redact
 from decisis.store.tree import CommitTree
 
@@ -33,7 +33,7 @@ class Fate:
     pending: bool = False  # no commit has had the chance to take or leave them
 
 
-def fates(events: Events, changes: list[Event], progress: Callable[[str], None]) -> list[Fate]:
+def fates(events: Events, changes: list[Event], progress: Progress) -> list[Fate]:
     """Of the changes, oldest first, that wrote lines and have their snapshots."""
     past, found = Past(events, changes[0]["at"] if changes else None), {}
     for number, change in enumerate(changes):

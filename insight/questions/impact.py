@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -16,6 +16,7 @@ from decisis.insight.questions.versions import changes_of, is_written, later_cha
 from decisis.insight.sharing.finding import ledger_with
 from decisis.store.chains import Chain
 from decisis.store.events import Events
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 from decisis.store.words import counted
 
@@ -47,7 +48,7 @@ class Impact:
     notes: list[str]
 
 
-def impact(store: Store, event_id: str, progress: Callable[[str], None] = lambda _: None) -> Impact:
+def impact(store: Store, event_id: str, progress: Progress = lambda _: None) -> Impact:
     with Events(ledger_with(store, event=event_id), progress) as events:
         past, event = Past(events), events.get(event_id)
         changes = changes_of(events, event)
@@ -165,7 +166,7 @@ def _using(past: Past, path: str, names: dict[str, Event]) -> Iterator[tuple[Eve
             yield other, names[used[0]]["id"], f"uses {used[0]}"
 
 
-def _dependents(store: Store, files: list[str], progress: Callable[[str], None]) -> list[str]:
+def _dependents(store: Store, files: list[str], progress: Progress) -> list[str]:
     from decisis.insight.graph.graph import open_graph
 
     if not files:

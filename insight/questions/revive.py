@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -13,6 +13,7 @@ from decisis.insight.questions.sessions import Ending, ending, session_named, se
 from decisis.insight.questions.verify import Verification, verdict_text, verify_session
 from decisis.store.events import Events
 from decisis.store.indexer import open_index
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 from decisis.store.words import shorten
 
@@ -63,7 +64,7 @@ def revive(
     *,
     next_steps: Sequence[str] = (),
     max_decisions: int = 10,
-    progress: Callable[[str], None] = lambda _: None,
+    progress: Progress = lambda _: None,
     client: str = "",
 ) -> Briefing:
     """Of the last session in which an agent worked, unless one is named. `next_steps` follow the ledger's own.

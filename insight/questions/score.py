@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -12,6 +11,7 @@ from decisis.insight.questions.mentions import prompt_of
 from decisis.insight.questions.sessions import session_named
 from decisis.insight.questions.versions import order
 from decisis.store.events import Events
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 from decisis.store.words import counted
 
@@ -38,7 +38,7 @@ class Score:
     parts: dict[str, str]  # how each came about
 
 
-def score(store: Store, session: str | None = None, progress: Callable[[str], None] = lambda _: None) -> Score:
+def score(store: Store, session: str | None = None, progress: Progress = lambda _: None) -> Score:
     """Of one session, or of the project's latest changes."""
     with Events(store, progress) as events:
         name = session_named(events, session) if session else None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING
 
@@ -13,6 +13,7 @@ from decisis.insight.questions.team import Team, Written
 from decisis.insight.questions.versions import old_path
 from decisis.insight.questions.why import Why, explain_line, why_text
 from decisis.store.events import Events
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 from decisis.store.words import split
 
@@ -41,7 +42,7 @@ class Trace:
     why: Why
 
 
-def trace(store: Store, path: str, line: int, progress: Callable[[str], None] = lambda _: None) -> Trace:
+def trace(store: Store, path: str, line: int, progress: Progress = lambda _: None) -> Trace:
     with Team(store, progress) as team:
         answer, found = explain_line(team, path, line)
         cone: dict[str, Link] = {}

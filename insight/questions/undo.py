@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -23,6 +23,7 @@ from decisis.store.files import read_exact, replace_text
 from decisis.store.git import worktree_name
 from decisis.store.indexer import open_index
 from decisis.store.ledger import Actor, Drafts, Ledger
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 from decisis.store.scope import covers
 from decisis.store.settings import Settings
@@ -46,7 +47,7 @@ def plan_undo(
     keep: Sequence[str] = (),
     test: str | None = None,
     timeout: float = DEFAULT_SECONDS,
-    progress: Callable[[str], None] = lambda _: None,
+    progress: Progress = lambda _: None,
 ) -> Plan:
     """Of an event's changes, a session's, or a file's last one; `file` also narrows the other two. Writes nothing.
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import chain, takewhile
 from typing import TYPE_CHECKING, Literal
@@ -13,6 +12,7 @@ from decisis.insight.questions.mentions import Mention, mention, words_of
 from decisis.insight.questions.sessions import latest_sessions, session_named
 from decisis.insight.questions.versions import Version, old_path, on_disk, version_of
 from decisis.store.events import Events
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 from decisis.store.words import counted, shorten
 
@@ -68,7 +68,7 @@ class Verification:
         return self.verdict in ("verified", "no-code", "no-changes")
 
 
-def verify(store: Store, session: str | None = None, progress: Callable[[str], None] = lambda _: None) -> Verification:
+def verify(store: Store, session: str | None = None, progress: Progress = lambda _: None) -> Verification:
     """By default, the last session in which an agent worked."""
     with Events(store, progress) as events:
         name = session_named(events, session) if session else next(iter(latest_sessions(events)), None)

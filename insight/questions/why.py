@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -18,6 +17,7 @@ from decisis.store.chains import Chain, Owner
 from decisis.store.errors import Invalid, NotFound
 from decisis.store.files import read_exact
 from decisis.store.notes.fences import Fence
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 from decisis.store.redact import MARK
 from decisis.store.words import counted, shorten
@@ -47,7 +47,7 @@ class Why:
     note: str = ""
 
 
-def why(store: Store, path: str, line: int, progress: Callable[[str], None] = lambda _: None) -> Why:
+def why(store: Store, path: str, line: int, progress: Progress = lambda _: None) -> Why:
     """`path` is absolute or starts at the project's root, and `line` counts from 1."""
     with Team(store, progress) as team:
         return explain_line(team, path, line)[0]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -13,6 +12,7 @@ from decisis.insight.questions.versions import order
 from decisis.store.chains import Chain, Owner, pulled_chains
 from decisis.store.errors import Invalid, NotFound
 from decisis.store.events import Events
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 
 
@@ -59,7 +59,7 @@ def owner_of(ledger: Store) -> Owner | None:
     return ledger.owner if isinstance(ledger, Chain) else None
 
 
-def latest_of(ledgers: list[Store], asked: Query, limit: int, progress: Callable[[str], None]) -> list[Found]:
+def latest_of(ledgers: list[Store], asked: Query, limit: int, progress: Progress) -> list[Found]:
     """The newest events that match in any of them, newest first. One that several have counts for the first."""
     found: dict[str, Found] = {}
     for ledger in ledgers:
