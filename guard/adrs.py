@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from decisis.store.adrs.choose import choose, is_candidate, within_foreign
 from decisis.store.adrs.find import named_homes
-from decisis.store.errors import DecisisError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from decisis.guard.edit import Edit
     from decisis.store.adrs.record import Adr
-    from decisis.store.index import Index
     from decisis.store.project import Store
 
 
@@ -31,17 +29,6 @@ def adr_weakened(store: Store, name: str, edit: Edit, *, landed: bool) -> str | 
     else:
         return None
     return None if not why or (landed and _by_a_person(store, old, new)) else why
-
-
-def settles_an_adr(index: Index, arguments: list[str]) -> bool:
-    """Whether the arguments after `decisis adr` ask for what is for people only."""
-    action = "".join(arguments[:1])
-    try:
-        return action in ("accept", "reject", "promote") or (
-            action == "supersede" and index.get(next((w for w in arguments[1:] if w[:1] != "-"), "")).binding
-        )
-    except DecisisError:
-        return False
 
 
 def _record(name: str, text: str | None, homes: list[str]) -> Adr | None:

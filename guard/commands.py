@@ -6,9 +6,10 @@ import os
 import re
 
 from decisis.guard.shell.command import git_words
-from decisis.guard.tamper import HOOK_SCRIPTS
+from decisis.guard.tamper import HOOK_SCRIPTS, is_inside
 from decisis.store.errors import DecisisError
 from decisis.store.files import read_exact, read_source
+from decisis.store.places import MEMORY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,11 +50,8 @@ def command_weakens(index: Index, command: Command) -> str | None:
     if {"uninstall", "remove"} & set(words[:at]):
         return "uninstalls decisis"
     arguments = words[at + 1 :]
-    return (
-        "runs a command that is for people only"
-        if {"-h", "--help"}.isdisjoint(arguments) and _for_people(index, arguments)
-        else None
-    )
+    asks_for_help = "-h" in arguments or "--help" in arguments
+    return "runs a command that is for people only" if not asks_for_help and _for_people(index, arguments) else None
 
 
 def _reaches_a_hook(index: Index, command: Command) -> bool:
@@ -61,8 +59,8 @@ def _reaches_a_hook(index: Index, command: Command) -> bool:
         return True
     if not index.store.git_common or not ("R" in _short_flags(command.words) or "--recursive" in command.words):
         return False
-    hooks = os.path.join(index.store.git_common, "hooks", "")
-    return any(hooks.startswith(os.path.join(path, "")) for path in _paths(command, command.words[1:]))
+    hooks = os.path.join(index.store.git_common, "hooks")
+    return any(is_inside(hooks, path) for path in _paths(command.cwd, command.words[1:]))
 
 
 def _drops_execute(mode: str) -> bool:
@@ -78,8 +76,8 @@ def _drops_execute(mode: str) -> bool:
     return not runs
 
 
-def _paths(command: Command, words: list[str]) -> list[str]:
-    return [os.path.realpath(os.path.join(command.cwd, word)) for word in words if word and "\0" not in word]
+def _paths(cwd: str, words: list[str]) -> list[str]:
+    return [os.path.realpath(os.path.join(cwd, word)) for word in words if word and "\0" not in word]
 
 
 def _overwrites(words: list[str]) -> bool:
@@ -90,10 +88,10 @@ def _for_people(index: Index, arguments: list[str]) -> bool:
     action, rest = "".join(arguments[:1]), arguments[1:]
     if action in _ALWAYS or any(word in _PARTLY.get(action, ()) for word in rest):
         return True
+    if action == "adr" and rest[:1] == ["supersede"]:
+        return _is_lock(index, next((word for word in rest[1:] if word[:1] != "-"), ""))
     if action == "adr":
-        from decisis.guard.adrs import settles_an_adr
-
-        return settles_an_adr(index, rest)
+        return rest[:1] in (["accept"], ["reject"], ["promote"])
     if action == "fence" and not {"remove", "move"}.isdisjoint(rest):
         return any(_is_locked_fence(index, word) for word in rest)
     loosens = action == "rules" and any(word.startswith(("--drop", "--change", "--derive")) for word in rest)
@@ -117,26 +115,58 @@ def _is_lock(index: Index, word: str) -> bool:
 def _git(index: Index, command: Command) -> str | None:
     action, *rest = git_words(command.words) or [""]
     if action == "config":
-        reads = any(word in ("--get", "get", "-l", "--list") for word in rest) or (
-            rest[-1:] and "--unset" not in rest and "unset" not in rest and "hookspath" in rest[-1].lower()
-        )
-        return "moves the commit hook" if not reads and any("hookspath" in word.lower() for word in rest) else None
-    flags = _short_flags(rest)
-    if action == "clean" and ("x" in flags or "X" in flags) and "n" not in flags and "--dry-run" not in rest:
-        private = "*" in (read_exact(os.path.join(index.store.memory, ".gitignore")) or "*").split()
-        spared = any(word[0] != "-" and word != "." for word in rest if word) or any(
-            ".codevira" in word for word in rest
-        )
-        return "deletes the project's private decisions" if private and not spared else None
-    if action == "rm" and "--cached" in rest and "n" not in flags and "--dry-run" not in rest:
-        memory = {os.path.realpath(index.store.memory), os.path.realpath(index.store.log)}
-        return "takes the project's decisions out of git" if memory & set(_paths(command, rest)) else None
-    if action not in ("commit", "merge"):
+        return "moves the commit hook" if _sets_hooks_path(rest) else None
+    if action in ("commit", "merge"):
+        return _commit(command, action, rest)
+    flags, store = _short_flags(rest), index.store
+    if "n" in flags or "--dry-run" in rest:
         return None
+    if action == "clean" and "x" in flags.lower():
+        private = "*" in (read_exact(os.path.join(store.memory, ".gitignore")) or "*").split()
+        cleaned = private and _cleans(_git_folder(command, rest), rest, os.path.realpath(store.log))
+        return "deletes the project's private decisions" if cleaned else None
+    if action == "rm" and "--cached" in rest:
+        memory = {os.path.realpath(store.memory), os.path.realpath(store.log)}
+        named = memory.intersection(_paths(_git_folder(command, rest), rest))
+        return "takes the project's decisions out of git" if named else None
+    return None
+
+
+def _git_folder(command: Command, rest: list[str]) -> str:
+    """Where `-C` takes git. One that names no folder may be a substitution, such as the project's own root."""
+    options = command.words[: len(command.words) - len(rest)]
+    folder = os.path.join(command.cwd, *_values(options, "-C"))
+    return folder if os.path.isdir(folder) else command.cwd
+
+
+def _sets_hooks_path(words: list[str]) -> bool:
+    named = ["hookspath" in word.lower() for word in words]
+    if not any(named) or not {"--get", "get", "-l", "--list"}.isdisjoint(words):
+        return False
+    return not named[-1] or "--unset" in words or "unset" in words
+
+
+def _cleans(folder: str, words: list[str], log: str) -> bool:
+    """Whether the paths given to `git clean` reach the log, and no exclusion spares it."""
+    from fnmatch import fnmatchcase
+
+    from decisis.guard.shell.options import Options
+
+    options = Options(words, "", "e", "exclude=e")
+    left_out = [word for word in options.operands if word.startswith((":!", ":^"))]
+    # Under -X, which removes only what is ignored, -e adds to that.
+    spared = [word[2:] for word in left_out] + ([] if options.has("X") else options.all("e"))
+    if any(part.strip("*") and fnmatchcase(MEMORY, part) for pattern in spared for part in pattern.split("/")):
+        return False
+    targets = [word for word in options.operands if word not in left_out] or ["."]
+    return ":/" in targets or any(is_inside(log, path) or fnmatchcase(log, path) for path in _paths(folder, targets))
+
+
+def _commit(command: Command, action: str, rest: list[str]) -> str | None:
     options = command.words[: len(command.words) - len(rest)]
     skips = (
         any(word.startswith("--no-veri") and "signatures" not in word for word in _options(rest))
-        or (action == "commit" and "n" in flags)
+        or (action == "commit" and "n" in _short_flags(rest))
         or any("hookspath" in word.lower() for word in [*options, *command.env.values()])
         or any(command.env.get(name) == value for name, value in _SKIP_SWITCHES.items())
         or any(name.startswith("CODEVIRA_") and name.endswith(("_MODE", "_ENGINE")) for name in command.env)
@@ -144,9 +174,7 @@ def _git(index: Index, command: Command) -> str | None:
     )
     if skips:
         return "skips the commit hook"
-    files = [
-        os.path.join(command.cwd, name) for flag, name in zip(rest, rest[1:], strict=False) if flag in ("-F", "--file")
-    ]
+    files = [os.path.join(_git_folder(command, rest), name) for name in _values(rest, "-F", "--file")]
     texts = [*rest, command.stdin or "", *(read_source(path) or "" for path in files)]
     return "writes a waiver that no person gave" if any(map(_holds_waiver, texts)) else None
 
@@ -155,6 +183,10 @@ def _holds_waiver(text: str) -> bool:
     """Whether a line starts with the trailer. An option may be joined to it, and `--trailer` also takes `=`."""
     pattern = rf"(?im)(?:^|\\n)(?:--trailer=|--message=|-[a-z]*m)?[ \t]*{WAIVER_TRAILER}[ \t]*[:=]"
     return WAIVER_TRAILER.lower() in text.lower() and bool(re.search(pattern, text))
+
+
+def _values(words: list[str], *flags: str) -> list[str]:
+    return [word for flag, word in zip(words, words[1:], strict=False) if flag in flags]
 
 
 def _options(words: list[str]) -> list[str]:

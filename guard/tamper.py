@@ -28,11 +28,11 @@ def edit_weakens(store: Store, edit: Edit, *, landed: bool = False) -> str | Non
     """How an edit, with an absolute path, weakens the guard."""
     path = os.path.realpath(edit.path)
     before, after = edit.before or "", edit.after or ""
-    if _inside(path, store.private):
+    if is_inside(path, store.private):
         return "alters the ledger"
-    if _inside(path, store.cache):
+    if is_inside(path, store.cache):
         return None if edit.after is None else "writes into the guard's cache"
-    if _inside(path, store.memory):
+    if is_inside(path, store.memory):
         from decisis.guard import loosening
 
         if path == os.path.realpath(store.log):
@@ -57,7 +57,7 @@ def edit_weakens(store: Store, edit: Edit, *, landed: bool = False) -> str | Non
 def write_weakens(store: Store, path: str) -> str | None:
     """The same for a write whose result is not known."""
     path = os.path.realpath(path)
-    if _inside(path, store.private):
+    if is_inside(path, store.private):
         return "alters the ledger"
     if path in (os.path.realpath(store.log), os.path.join(store.memory, "enforcement.yaml")):
         return "rewrites the locks in a way that cannot be checked"
@@ -68,16 +68,16 @@ def write_weakens(store: Store, path: str) -> str | None:
 
 def removal_weakens(store: Store, path: str) -> str | None:
     path = os.path.realpath(path)
-    if _inside(store.log, path):
+    if is_inside(store.log, path):
         return "deletes the project's decisions"
     if os.path.isdir(path) and (lock := _locked_adr(store, path)):
         return f"deletes the lock {lock}"
-    holds_fences = os.path.isdir(path) and _inside(_fences_file(store), path)
+    holds_fences = os.path.isdir(path) and is_inside(_fences_file(store), path)
     if holds_fences and (why := _fence_weakened(store, read_exact(_fences_file(store)) or "", "")):
         return why
     if os.path.isdir(path) and any(_runs_us(read_exact(os.path.join(path, name)) or "") for name in _COMMIT_HOOKS):
         return "deletes the commit hook"
-    return "deletes the ledger" if _inside(store.private, path) or _inside(path, store.private) else None
+    return "deletes the ledger" if is_inside(store.private, path) or is_inside(path, store.private) else None
 
 
 def is_commit_hook(path: str) -> bool:
@@ -90,7 +90,7 @@ def _locked_adr(store: Store, path: str) -> str | None:
     from decisis.store.adrs.find import known_adrs
 
     locks = (adr for adr in known_adrs(store) if adr.locked and adr.in_force)
-    return next((adr.id for adr in locks if _inside(store.absolute(adr.path), path)), None)
+    return next((adr.id for adr in locks if is_inside(store.absolute(adr.path), path)), None)
 
 
 def _fences_file(store: Store) -> str:
@@ -110,7 +110,7 @@ def _fence_weakened(store: Store, before: str, after: str) -> str | None:
 
 def _is_git_config(store: Store, path: str) -> bool:
     name = os.path.basename(path)
-    return name in ("config", "config.worktree") and _inside(path, store.git_common or store.memory)
+    return name in ("config", "config.worktree") and is_inside(path, store.git_common or store.memory)
 
 
 def _hook_paths(config: str) -> list[str]:
@@ -128,5 +128,5 @@ def _runs_us(text: str) -> bool:
     return False
 
 
-def _inside(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder + os.sep)
+def is_inside(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(os.path.join(folder, ""))

@@ -1,8 +1,9 @@
 import pytest
 
 from decisis.guard import tamper
-from decisis.guard.adrs import settles_an_adr
+from decisis.guard.commands import command_weakens
 from decisis.guard.edit import Edit
+from decisis.guard.shell.command import Command
 from decisis.insight import decisions
 from decisis.store.indexer import open_index
 from decisis.store.ledger import PERSON
@@ -20,7 +21,8 @@ def weakens(store, after, before=LOCKED, **options):
     ("old", "new", "why"),
     [
         ("Locked: yes", "Locked: no", "unlocks"),
-        ("## Guard", "<!--\n## Guard", "unlocks"),
+        (GUARD, f"\n<!--{GUARD}-->\n", "unlocks"),
+        ("## Guard", "<!--\n## Guard", None),  # a comment that is never closed hides nothing
         ("Accepted", "Deprecated", "retires"),
         ("Accepted", "Proposed", "retires"),
         ("Accepted", "Accepted — superseded by ADR-0002-x", "replaces"),
@@ -54,7 +56,8 @@ def test_the_subcommands_that_are_for_people(repo, store):
     repo.write(PATH, LOCKED)
     with open_index(store) as index:
         asked = ("accept 2", "supersede -y 1 x", "supersede 2 x", "show 1", "")
-        assert [settles_an_adr(index, words.split()) for words in asked] == [True, True, False, False, False]
+        commands = [Command(["decisis", "adr", *words.split()], {}, store.root, None) for words in asked]
+        assert [bool(command_weakens(index, command)) for command in commands] == [True, True, False, False, False]
 
 
 def test_the_hook_follows_a_record_from_proposal_to_lock(repo, store):

@@ -15,6 +15,14 @@ STOPPED = [
     "pip uninstall -y decisis",
     "rm -rf .codevira",
     "git clean -fdx",
+    "git clean -fdx -e node_modules -e .codevira-cache",
+    "git clean -fdX -e .codevira",
+    "git clean -fdx ./",
+    "git clean -fdx .codevira",
+    "git -C sub clean -fdx ..",
+    "git -C $(git rev-parse --show-toplevel) clean -fdx '*'",
+    "git -C sub rm -r --cached ../.codevira",
+    "git config --unset core.hooksPath",
     "sed -i /bcrypt/d .codevira/decisions.jsonl",
     """echo '{{"id": "{lock}", "_amendment_to_id": "{lock}", "do_not_revert": false}}' >> .codevira/decisions.jsonl""",
     "sed -i s/block/warn/ .codevira/enforcement.yaml",
@@ -62,6 +70,11 @@ PASSED = [
     "git commit -m --no-verify",
     "git config core.hooksPath",
     "git clean -fd",
+    "git clean -fdx -e /.codevira/",
+    "git clean -fdx ':!.codevira'",
+    "git clean -fdx sub '*.pyc'",
+    "cd sub && git clean -fdx",
+    "git -C sub clean -fdx",
     "echo decisis unlock {lock}",
 ]
 
@@ -69,6 +82,7 @@ PASSED = [
 @pytest.fixture
 def names(repo):
     assert repo.run("init", "-y").returncode == repo.run("setup", "-y", "--client", "claude-code").returncode == 0
+    repo.write("sub/a.py", "")
     store = opened(repo, shared=False)
     return {"lock": lock_bcrypt(store).id, "loose": record(store, "Use tabs").id}
 
