@@ -37,17 +37,10 @@ MAX_PARSED = 300_000  # characters of changed and related code
 MAX_SURVEY_SECONDS = 20.0  # for reading a whole file against one decision
 _SHORTEST_TURN = 0.03  # seconds; an ordinary rule needs a fraction of it
 _LONG_FILE_CHARACTERS = 8000
-_ABOUT_TESTS: tuple[str, ...] = (
-    " in tests",
-    " in the tests",
-    "tests must",
-    "tests use",
-    "tests never",
-    "tests do",
-    "pytest",
-    "jest",
+_ABOUT_TESTS = (
+    *(" in tests", " in the tests", "tests must", "tests use", "tests never", "tests do"),
+    *("pytest", "jest", "e2e", " suite", " specs"),
 )
-_ABOUT_TESTS += ("e2e", " suite", " specs")
 _SPARES_TESTS = ("except", "outside", " fine", " allowed in", "only in", " ok ", "but ")
 
 

@@ -186,8 +186,10 @@ def _place(lines: list[str], tries: list[Hunk], start: int, near: int, path: str
             for mark, line in hunk:
                 if mark == "+":
                     new.append(_reindent(line, indents))
-                elif (kept := next(rest)) is not None and mark == " ":
-                    new.append(kept)
+                elif mark == " ":
+                    new.append(next(rest))
+                else:
+                    next(rest)
             lines[at : at + len(old)] = new
             # Neighbouring hunks may share context lines.
             shared = next((count for count, (mark, _) in enumerate(reversed(hunk)) if mark != " "), 0)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from decisis.store.settings import Settings
 
 _OUTCOMES = {"block": "deny", "ask": "ask", "warn": "warn"}
-_ORDER = ("deny", "ask", "warn")
+_WORST_FIRST = ("slip", "deny", "ask", "warn")
 
 
 class Attempt:
@@ -88,10 +88,10 @@ def _decide(store: Store, settings: Settings, attempt: Attempt, judged: Judged, 
                 left.append(finding)
         standing += [(edit, left)] if left else []
     outcomes = {finding: _outcome(settings, attempt, finding) for _, findings in standing for finding in findings}
-    outcome = next((name for name in ("slip", *_ORDER) if name in outcomes.values()), "pass")
+    outcome = next((name for name in _WORST_FIRST if name in outcomes.values()), "pass")
     if ledger:
         for edit, findings in standing:
-            own = next(name for name in ("slip", *_ORDER) if name in map(outcomes.get, findings))
+            own = next(name for name in _WORST_FIRST if name in map(outcomes.get, findings))
             _record(ledger, inbox, attempt, edit, findings, own)
         if outcome != "deny":
             _use_up(ledger, inbox, attempt, waived)

@@ -125,7 +125,7 @@ def _succeeds(statement: Statement) -> bool:
 
 def _is_error(token: str) -> bool:
     if token.isdigit():
-        return 400 <= int(token) < 600 if len(token) == 3 and token.isascii() else False
+        return len(token) == 3 and token.isascii() and 400 <= int(token) < 600
     return not is_string(token) and any(word in token.replace("_", "") for word in _ERROR_WORDS)
 
 

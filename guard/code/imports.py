@@ -25,14 +25,8 @@ def imports_in(statement: Statement, path: str, language: str) -> list[Import]:
     if language == "python" and first in ("import", "from") and "import" in tokens:
         found = _python(tokens, path)
     elif first == "include" and tokens[0] == "#":
-        found = [
-            (
-                split_module(
-                    "".join(unquoted(t) for t in tokens[2:] if t not in "<>").rpartition(".")[0] or tokens[-2]
-                ),
-                "",
-            )
-        ]
+        header = "".join(unquoted(t) for t in tokens[2:] if t not in "<>")
+        found = [(split_module(header.rpartition(".")[0] or tokens[-2]), "")]
     elif language == "go" and first == "import":
         for i in (i for i, token in enumerate(tokens) if is_string(token)):
             parts = split_module(unquoted(tokens[i]))

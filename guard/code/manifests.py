@@ -10,7 +10,8 @@ from decisis.guard.code.source import Source
 
 _NAMES = frozenset(
     "package.json composer.json pyproject.toml pipfile cargo.toml go.mod gemfile pom.xml build.gradle build.gradle.kts "
-    "setup.py setup.cfg environment.yml pubspec.yaml libs.versions.toml package.swift pnpm-workspace.yaml".split()
+    "setup.py setup.cfg environment.yml environment.yaml pubspec.yaml libs.versions.toml package.swift "
+    "pnpm-workspace.yaml".split()
 )
 _TABLES = ("dependenc", "require", "packages", "overrides", "resolutions", "libraries")
 _REQUIREMENT = r"([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*([=<>~!@][^;#\\]*)?"

@@ -12,6 +12,7 @@ from decisis.guard.code.statement import Statement
 from decisis.guard.rules.rule import BARE_EXCEPT, BLOCKING_INDEX, BUILT_SQL, SWALLOWED_ERROR, WRITTEN_SECRET
 
 _SQL_WORDS = ("select ", "insert into ", "update ", "delete from ", " where ", "order by ", " values ")
+_SECRET_NAMES = ("password", "secret", "token", "apikey", "secretkey")
 _FORMATTERS = ("format", "Sprintf", "Format", "sprintf", "snprintf", "formatted")
 
 
@@ -53,21 +54,12 @@ def _is_sql(token: str) -> bool:
 
 def _is_secret(item: Assignment) -> bool:
     """A name such as `api_key` set to a fixed text, or to one as the default of a variable."""
-    if item.call or not item.name.lower().replace("_", "").endswith(
-        ("password", "secret", "token", "apikey", "secretkey")
-    ):
+    if item.call or not item.name.lower().replace("_", "").endswith(_SECRET_NAMES):
         return False
-    value = item.value
-    text = (
-        value[0]
-        if len(value) == 1
-        else value[-1]
-        if value[-2] in ("||", "??", "or")
-        else value[-2]
-        if value[-3:-2] == [","]
-        else ""
-    )
-    return is_string(text) and len(text) > 4 and "{" not in text and not text.isupper()
+    match item.value:
+        case [text] | [*_, "||" | "??" | "or", text] | [*_, ",", text, _]:
+            return is_string(text) and len(text) > 4 and "{" not in text and not text.isupper()
+    return False
 
 
 def _blocks_writes(statement: Statement, source: Source) -> bool:

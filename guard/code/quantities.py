@@ -32,6 +32,7 @@ UNITS = {
     for name in names.split()
 }
 _BINDING = {"<<": 1, "+": 2, "-": 2, "*": 3, "/": 3, "**": 4}
+_CONVERSIONS = ("", "int", "float", "number", "some", "duration", "decimal")
 _TRUTHS = {"yes": "true", "on": "true", "no": "false", "off": "false", "none": "null", "nil": "null"}
 
 
@@ -143,15 +144,7 @@ def _call(tokens: list[str], lookup: Lookup, depth: int) -> float | None:
         inner = inner[start : [*inner, ","].index(",", min(start, len(inner)))]
     elif inner[1:2] == [","] and is_string(inner[0]):
         inner = inner[2:]
-    elif (unit not in UNITS or len(unit) < 4) and name not in (
-        "",
-        "int",
-        "float",
-        "number",
-        "some",
-        "duration",
-        "decimal",
-    ):
+    elif (unit not in UNITS or len(unit) < 4) and name not in _CONVERSIONS:
         return None
     amount = number(inner, lookup, depth)
     return None if amount is None else amount * UNITS.get(unit, 1)

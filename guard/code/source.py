@@ -8,7 +8,7 @@ from decisis.guard.code.flow import mark_dead, mark_disabled
 from decisis.guard.code.imports import Import, imports_in
 from decisis.guard.code.languages import language_of
 from decisis.guard.code.lexer import is_name, lex, unquoted
-from decisis.guard.code.statement import CLOSERS, OPENERS, Statement, closing
+from decisis.guard.code.statement import CLOSERS, OPENERS, Statement, closing, neighboured
 from decisis.store.accents import composed
 from decisis.store.errors import Invalid
 
@@ -49,7 +49,7 @@ class Source:
 
     @cached_property
     def imports(self) -> list[Import]:
-        if self.language.data or self.language.dashed or self.language.name == "sql":
+        if self.language.dashed or self.language.name == "sql":
             return []
         return [found for s in self.statements for found in imports_in(s, self.path, self.language.name)]
 
@@ -70,6 +70,11 @@ class Source:
     @cached_property
     def functions(self) -> dict[str, Statement]:
         return {s.name: s for s in self.statements if s.is_function and s.name}
+
+    @cached_property
+    def owners(self) -> set[str]:
+        """Its functions, as `Statement.owner` names them."""
+        return {s.owner for s in self.statements if s.is_function}
 
     @cached_property
     def variables(self) -> dict[str, Statement]:
@@ -113,6 +118,10 @@ class Source:
         inside = {inner for head in heads for inner in (head, *head.walk())}
         return [s for s in self.statements if s in inside or s.function in inside]
 
+    def scope(self, symbol: str) -> list[Statement]:
+        """What a rule looks at: its symbol, or the whole file once that has been renamed or removed."""
+        return self.within(symbol) or self.statements
+
     @cached_property
     def _lines(self) -> list[str]:
         return self.text.split("\n")
@@ -150,7 +159,7 @@ def bound_by(statement: Statement) -> list[str]:
     depth = 0
     signature = 0 if not statement.is_function else len(tokens) if statement.children else [*tokens, "=>"].index("=>")
     assigned = next((i for i, token in enumerate(tokens) if token in ("=", ":=", "in")), 0)
-    for previous, (place, token), following in zip(["", *tokens], enumerate(tokens), [*tokens[1:], ""], strict=False):
+    for place, (previous, token, following) in enumerate(neighboured(tokens)):
         depth += (token in OPENERS) - (token in CLOSERS)
         if previous in _C_TYPES and following in ("[", "") and is_name(token):
             names.append(token)

@@ -4,6 +4,10 @@ from __future__ import annotations
 
 from decisis.guard.code.lexer import is_name, is_string
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
 OPENERS, CLOSERS = ("(", "[", "{"), (")", "]", "}")
 CONTROL = frozenset(
     "if elif else elsif unless for foreach while until switch match case when try catch except finally with do loop "
@@ -114,6 +118,15 @@ def closing(tokens: list[str], start: int) -> int:
         if depth <= 0:
             return place
     return len(tokens)
+
+
+def neighboured(tokens: list[str]) -> Iterator[tuple[str, str, str]]:
+    """Each token between the one before it and the one after, with "" at the ends."""
+    return zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False)
+
+
+def has_run(tokens: list[str], run: list[str]) -> bool:
+    return any(tokens[i : i + len(run)] == run for i in range(len(tokens) + 1))
 
 
 def _assigned(tokens: list[str]) -> str:

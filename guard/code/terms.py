@@ -8,7 +8,7 @@ from functools import cached_property
 from decisis.guard.code.imports import split_module
 from decisis.guard.code.lexer import is_name, is_string, unquoted, words_of
 from decisis.guard.code.source import Source
-from decisis.guard.code.statement import Statement
+from decisis.guard.code.statement import Statement, has_run, neighboured
 
 NO_ARGUMENTS = "(no arguments)"
 _FEW_STATEMENTS = 50  # more are first sifted by their distinct tokens
@@ -113,11 +113,11 @@ class Term:
     def _names_module(self, parts: list[str]) -> bool:
         if any(map(str.isdigit, self.text)) and any(self.text in part.split("-") for part in parts):
             return True  # blueimp-md5
-        keys, size = [plain(part) for part in parts], len(self.module)
+        keys = [plain(part) for part in parts]
         if self.is_word and self.source.language.name == "python" and self.text.islower():
             # `app.requests` is not the package `requests`, but `hashlib.scrypt` is the thing called scrypt.
             return keys[0] == self.module[0] or (keys[-1] == self.module[0] and parts[-1] in self.source.aliases)
-        return size > 0 and any(keys[i : i + size] == self.module for i in range(len(keys)))
+        return bool(self.module) and has_run(keys, self.module)
 
     def _places(self, statement: Statement, aliases: set[str]) -> list[int]:
         tokens = statement.tokens
@@ -213,10 +213,7 @@ class Term:
     def _in_string(self, token: str, command: bool) -> bool:
         """`createHash("md5")` and SQL in a string are uses. A sentence that mentions the term is not."""
         content = unquoted(token)
-        if anchor(self.text) not in plain(content):
-            return False
-        pieces, wanted = _pieces(content), _pieces(self.text)
-        if not any(pieces[i : i + len(wanted)] == wanted for i in range(len(pieces))):
+        if anchor(self.text) not in plain(content) or not has_run(_pieces(content), _pieces(self.text)):
             return False
         if self.loose or " " in self.text or command:
             return True
@@ -247,7 +244,7 @@ def fitted(text: str, before: Source, after: Source) -> str:
     if before.language.dashed or len(tokens) < 3 or not before.statements:
         return text
     imported = {part for found in before.imports for part in found.parts}
-    for previous, token, following in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
+    for previous, token, following in neighboured(tokens):
         if token.isidentifier() and token[0].islower() and previous != "." and following not in ("(", "=", ":"):
             renamed = token in before.variables and _has_gone(token, before, after)
             if renamed or (following == "." and token not in before.names and token not in imported):

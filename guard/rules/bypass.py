@@ -5,7 +5,7 @@ from __future__ import annotations
 from decisis.guard.code.flow import BRANCHES, conditions, is_guard, shortcuts
 from decisis.guard.code.lexer import is_name
 from decisis.guard.code.source import Source, bound_by
-from decisis.guard.code.statement import Statement
+from decisis.guard.code.statement import Statement, neighboured
 from decisis.guard.finding import Breach
 
 TYPE_CHECKING = False
@@ -126,8 +126,7 @@ def _afterwards(statement: Statement) -> list[Statement]:
 
 
 def _reads(statement: Statement, name: str) -> bool:
-    tokens = statement.tokens
-    places = zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False)
+    places = neighboured(statement.tokens)
     return any(
         t == name and previous != "." and following != "=" or f"${name}" in t for previous, t, following in places
     )
@@ -174,12 +173,8 @@ def _operands(statement: Statement) -> set[str]:
     if "(" in tokens and not statement.function:
         return set()
     start = tokens.index("(") if "(" in tokens else 1
-    pairs = zip(tokens[start:], [*tokens[start + 1 :], ""], strict=False)
-    handed = {
-        token
-        for token, following in pairs
-        if (is_name(token) or token[:2] == '"$') and following not in ("(", "=", ":")
-    }
+    places = neighboured(tokens[start:])
+    handed = {t for _, t, following in places if (is_name(t) or t[:2] == '"$') and following not in ("(", "=", ":")}
     return (handed | set(bound_by(statement)) | set(tokens[:1] if statement.function else ())) - _NO_OPERANDS
 
 

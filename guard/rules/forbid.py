@@ -12,17 +12,8 @@ from decisis.guard.code.terms import Term, Use, anchor, plain
 from decisis.guard.finding import Breach
 from decisis.guard.rules.rule import LOGS, PATTERNS, TOP_LEVEL, Rule
 
-_DIRECTIVES = (
-    "tsignore",
-    "tsnocheck",
-    "tsexpect",
-    "type:ignore",
-    "noqa",
-    "nosec",
-    "nolint",
-    "eslintdisable",
-    "pylint:",
-)
+_DIRECTIVES = tuple("tsignore tsnocheck tsexpect type:ignore noqa nosec nolint eslintdisable pylint:".split())
+_MANIFESTS_IN_CODE = ("setup.py", "Package.swift", ".gradle", ".kts", "file")
 _TRANSPARENT = frozenset("str repr format sprintf string stringify dumps any valueof".split())
 
 
@@ -61,7 +52,7 @@ def _check(rule: Rule, before: Source, after: Source) -> list[Breach]:
             fresh.append(use)
     # Rewording a line that already had a use is not a new one, unless the use has reached another function.
     if fresh and len(new) <= len(old):
-        reached = {s.owner for s in before.statements if s.is_function} - {use.statement.owner for use in old}
+        reached = before.owners - {use.statement.owner for use in old}
         fresh = [use for use in fresh if use.statement.owner in reached]
     if fresh:
         use = next((use for use in fresh if use.statement not in after.import_statements), fresh[0])
@@ -86,7 +77,7 @@ def _uses(rule: Rule, source: Source) -> list[Use]:
         return _directives(rule.subject, source)
     if rule.project_wide and source.language.data and term.is_word:
         return []  # `requests:` in a deployment is not the package
-    statements = source.within(rule.symbol) or source.statements
+    statements = source.scope(rule.symbol)
     whole = len(statements) == len(source.statements)
     if not whole:
         called = {token for statement in statements for token in statement.tokens if token in source.functions}
@@ -174,9 +165,7 @@ def _bans(statement: Statement) -> bool:
 
 
 def _required(rule: Rule, source: Source) -> list[int]:
-    may_list = (
-        source.language.dashed or source.installs or source.path.endswith(("setup.py", ".gradle", ".kts", "file"))
-    )
+    may_list = source.language.dashed or source.installs or source.path.endswith(_MANIFESTS_IN_CODE)
     if rule.near or rule.symbol or not may_list:
         return []
     from decisis.guard.code.manifests import requirements

@@ -20,10 +20,8 @@ def check(rule: Rule, before: Source, after: Source) -> list[Breach]:
     if text in before.names and not before.language.dashed:
         everywhere = _spelled_so(text, everywhere[0]), _spelled_so(text, everywhere[1])
     symbol = rule.symbol if _reached(before, everywhere[0], before.within(rule.symbol)) else ""
-    old, new = (
-        _reached(before, everywhere[0], before.within(symbol)),
-        _reached(after, everywhere[1], after.within(symbol)),
-    )
+    old = _reached(before, everywhere[0], before.within(symbol))
+    new = _reached(after, everywhere[1], after.within(symbol))
     if not old:
         old, new = old_term.imports(), new_term.imports()
     library = old_term.is_library
@@ -48,7 +46,7 @@ def check(rule: Rule, before: Source, after: Source) -> list[Breach]:
 def survey(rule: Rule, source: Source) -> tuple[list[int], list[int]]:
     if anchor(rule.subject) not in source.plain:
         return [], []
-    statements = source.within(rule.symbol) or source.statements
+    statements = source.scope(rule.symbol)
     uses = _uses(Term(rule.subject, source), statements) or _uses(Term(rule.subject, source, loose=True), statements)
     return [use.line for use in uses or Term(rule.subject, source).imports()], []
 
@@ -94,25 +92,16 @@ class _Indirect(Use):
 
 def _lost(old: list[Use], new: list[Use], after: Source, *, anywhere: bool) -> Use | None:
     """A function that remains must keep its uses. With `anywhere`, so must the file as a whole."""
-    remaining = {""} | {statement.owner for statement in after.statements if statement.is_function}
     had, has = by_owner(old), by_owner(new)
+    shrunk = anywhere and len(new) < len(old)
     suspects = []
     for owner, was in by_owner([use for use in old if not isinstance(use, _Indirect)]).items():
         now = has.get(owner, [])
         calls = len(had[owner]) - len(was)
         moved_to_helper = sum(isinstance(use, _Indirect) for use in now) > calls
         short = len(now) - calls < len(was) and not moved_to_helper
-        if (
-            (
-                owner in remaining
-                and short
-                and (len(new) < len(old) or (owner and not now))
-                and (anywhere or (owner and not now))
-            )
-            or owner not in remaining
-            and anywhere
-            and len(new) < len(old)
-        ):
+        removed = owner and owner not in after.owners
+        if (shrunk and (removed or short)) or (short and owner and not now and not removed):
             suspects += was
     kept = {tuple(statement.tokens) for statement in {use.statement for use in new}}
     gone = {statement for statement in {use.statement for use in suspects} if tuple(statement.tokens) not in kept}

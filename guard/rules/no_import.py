@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from decisis.guard.code.imports import split_module
 from decisis.guard.code.source import Source
+from decisis.guard.code.statement import has_run
 from decisis.guard.code.terms import Term
 from decisis.guard.finding import Breach
 from decisis.guard.rules.rule import Rule
@@ -25,14 +26,14 @@ def survey(rule: Rule, source: Source) -> tuple[list[int], list[int]]:
 
 def _imports(rule: Rule, source: Source) -> list[tuple[str, int]]:
     target, own = _parts(rule.target), _parts(source.path)
-    if not _within(_parts(rule.subject), own) or _within(target, own[:-1]) or source.language.data:
+    if not has_run(own, _parts(rule.subject)) or has_run(own[:-1], target) or source.language.data:
         return []
     # Imports leave out a source root that the rule may spell, as in `src/web`.
     rooted = target[1:] if len(target) > 1 and target[0] in ("src", "lib", "crate") else target
     found = [
         (".".join(item.parts), item.statement.line)
         for item in source.imports
-        if _within(target, parts := [part.lower() for part in item.parts]) or parts[: len(rooted)] == rooted
+        if has_run(parts := [part.lower() for part in item.parts], target) or parts[: len(rooted)] == rooted
     ]
     if len(target) > 1:  # Java and Rust can name a module in full without importing it
         uses = Term(".".join(split_module(rule.target)), source).uses(source.statements)
@@ -42,7 +43,3 @@ def _imports(rule: Rule, source: Source) -> list[tuple[str, int]]:
 
 def _parts(name: str) -> list[str]:
     return split_module(name.rpartition(".")[0].lower() if name.endswith(_SUFFIXES) else name.lower())
-
-
-def _within(wanted: list[str], parts: list[str]) -> bool:
-    return any(parts[i : i + len(wanted)] == wanted for i in range(len(parts) + 1))

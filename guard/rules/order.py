@@ -22,9 +22,8 @@ def check(rule: Rule, before: Source, after: Source) -> list[Breach]:
         if len(early) > was_early and (firsts or paired):
             why = f"does {rule.target} {'before' if firsts else 'without'} {rule.subject}"
             return [Breach(early[0].line, after.line(early[0].line), why)]
-    remaining = {""} | {statement.owner for statement in after.statements if statement.is_function}
     for owner, (firsts, seconds) in old.items():
-        if firsts and owner not in new and (owner in remaining or not new):
+        if firsts and owner not in new and (not owner or owner in after.owners or not new):
             return [Breach(seconds[0].line, before.line(seconds[0].line), f"removes {rule.target}", removed=True)]
     olds, news = ([a[0].statement for a, b in side.values() if a and b] for side in (old, new))
     if not (olds and news):
@@ -86,7 +85,7 @@ def _steps(rule: Rule, terms: tuple[str, str], source: Source, model: Source) ->
     """For each function that does the later step, the uses of both. `model` is the file before the edit."""
     if anchor(terms[1]) not in source.plain:
         return {}
-    statements = [s for s in source.within(rule.symbol) or source.statements if not (s.dead or s.logs)]
+    statements = [s for s in source.scope(rule.symbol) if not (s.dead or s.logs)]
     firsts, seconds = (_uses(text, _is_import(text, model), source, statements) for text in terms)
     # A step that moved into a helper is done where the helper is called.
     for uses, others in ((firsts, seconds), (seconds, firsts)):

@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from decisis.guard.code.lexer import is_name, is_string, unquoted, words_of
 from decisis.guard.code.source import Source
-from decisis.guard.code.statement import Statement, closing
+from decisis.guard.code.statement import Statement, closing, neighboured
 from decisis.guard.finding import Breach
 from decisis.guard.rules.bypass import bypassed
 from decisis.guard.rules.rule import Rule
@@ -24,15 +24,13 @@ def check(rule: Rule, before: Source, after: Source) -> list[Breach]:
     pinned = words_of(before.language, rule.subject)
     if pinned[1:2] in (["="], [":="]) and "(" in pinned and pinned[0] in before.variables and pinned[0].islower():
         pinned = pinned[2:]  # the call is the point, wherever its result goes
-    old_scope = before.within(rule.symbol) or before.statements
+    old_scope = before.scope(rule.symbol)
     exact = _essence(pinned, set())
     # Names that may differ: a variable that is being, or once was, renamed.
     homes = {statement.owner for statement in _matches(exact, before, old_scope)}
     surviving = {token for s in after.statements if s.owner in homes for token in _bare_names(s)}
     variable = {name for name in before.variables if name not in surviving and not name.isupper()}
-    fields = {
-        b for a, dot, b in zip(pinned, pinned[1:], pinned[2:], strict=False) if a in ("self", "this") and dot == "."
-    }
+    fields = {name for own, dot, name in neighboured(pinned) if own in ("self", "this") and dot == "." and name}
     variable = (variable - fields) | (fields - after.names)
     stale = {token for token in pinned if token not in before.names and token[0].islower()}
     loose = _essence(pinned, set() if before.language.dashed else variable | stale)
@@ -41,15 +39,12 @@ def check(rule: Rule, before: Source, after: Source) -> list[Breach]:
         old = _matches(loose, before, old_scope)
         if len(old) != 1 or loose.total() < 2:
             return []
-    owners = {statement.owner for statement in old}
-    others = {statement.owner for statement in before.statements if statement.is_function} - owners
+    others = before.owners - {statement.owner for statement in old}
     old_peers, peers = ([s for s in side.statements if s.owner not in others] for side in (before, after))
     new = _matches(exact, after, peers)
     if len(new) < len(old):
-        old_loose, new_loose = (
-            _matches(loose, before, old_peers),
-            _matches(loose, after, peers, inlined=after.variables.keys() - before.variables.keys()),
-        )
+        old_loose = _matches(loose, before, old_peers)
+        new_loose = _matches(loose, after, peers, inlined=after.variables.keys() - before.variables.keys())
         if len(new_loose) < len(old_loose) or not loose:
             kept = {tuple(statement.tokens) for statement in new}
             gone = next((s for s in old if tuple(s.tokens) not in kept), old[0])
@@ -64,7 +59,7 @@ def check(rule: Rule, before: Source, after: Source) -> list[Breach]:
 
 def survey(rule: Rule, source: Source) -> tuple[list[int], list[int]]:
     pinned = words_of(source.language, rule.subject)
-    scope = source.within(rule.symbol) or source.statements
+    scope = source.scope(rule.symbol)
     renamed = {token for token in pinned if token not in source.names} | source.variables.keys()
     found = _matches(_essence(pinned, set()), source, scope) or _matches(_essence(pinned, renamed), source, scope)[:1]
     return [statement.line for statement in found], []
@@ -91,24 +86,23 @@ def _listed(tokens: list[str]) -> int:
 
 
 def _bare_names(statement: Statement) -> list[str]:
-    tokens = statement.tokens
-    places = zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False)
-    return [
-        t
-        for previous, t, following in places
-        if previous != "." and not (following in ("=", ":") and previous in ("(", ",", "{"))
-    ]
+    places = neighboured(statement.tokens)
+    return [t for previous, t, following in places if previous != "." and not _is_keyword(previous, following)]
+
+
+def _is_keyword(previous: str, following: str) -> bool:
+    """Whether the name between two tokens is that of a keyword argument or a key."""
+    return following in ("=", ":") and previous in ("(", ",", "{")
 
 
 def _essence(tokens: list[str], variables: set[str]) -> Counter[str]:
     """What must survive: calls, members, keywords, literals and comparisons, but not layout or messages."""
     kept = []
     joined = "".join(tokens).replace("this.", "self.")
-    for previous, token, following in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
+    for previous, token, following in neighboured(tokens):
         if is_name(token):
-            keyword_argument = following in ("=", ":") and previous in ("(", ",", "{")
-            own_field = f"self.{token}" in joined
-            free = token in variables and (previous != "." or own_field) and following != "(" and not keyword_argument
+            is_bare = previous != "." or f"self.{token}" in joined
+            free = token in variables and is_bare and following != "(" and not _is_keyword(previous, following)
             if not free and token not in _INCIDENTAL:
                 kept.append(_normal(token))
         elif is_string(token) or token in _MEANINGFUL or token[-1].isalnum():

@@ -26,17 +26,15 @@ def check(rule: Rule, before: Source, after: Source) -> list[Breach]:
             return [Breach(item.line, after.line(item.line), f"sets {rule.subject} against the rule")]
         known[spelling(item.value)] -= 1
     for item in good if rule.op == "==" else ():
-        if _constant(after, item.value) in ("false", "null") and _constant(before, item.value) != _constant(
-            after, item.value
-        ):
+        now = _constant(after, item.value)
+        if now in ("false", "null") and now != _constant(before, item.value):
             return [Breach(item.line, after.line(item.line), f"switches off the constant behind {rule.subject}")]
     old, new = old_good + old_bad, good + bad
     if len(new) >= len(old) or rule.op == "!=":
         return []
     places = {_place(item) for item in new}
-    remaining = {statement.owner for statement in after.statements if statement.is_function}
     for item in old_good:
-        if not new or (_place(item) not in places and (item.statement.owner in remaining or after.language.data)):
+        if not new or (_place(item) not in places and (item.statement.owner in after.owners or after.language.data)):
             return [Breach(item.line, before.line(item.line), f"removes the setting {rule.subject}", removed=True)]
     return []
 
@@ -61,7 +59,7 @@ def _sorted(rule: Rule, source: Source) -> tuple[list[Assignment], list[Assignme
     if anchor(rule.subject.rpartition(".")[2]) not in source.plain:
         return [], []
     everything = assignments(source)
-    inside = set(source.within(rule.symbol) or source.statements)
+    inside = set(source.scope(rule.symbol))
     found = [item for item in everything if named(rule.subject, item) and item.statement in inside]
     if rule.subject.isupper() and not source.language.dashed and source.language.name != "sql":
         found = [item for item in found if item.name.isupper()]  # not a parameter that shares the constant's name

@@ -19,6 +19,7 @@ MANIFESTS = {
     "gradle/libs.versions.toml": '[versions]\nc = "4.1.2"\n[libraries]\nb = "a:other:1.0.0"\n'
     'c = { group = "a", name = "chalk", version.ref = "c" }\n',
     "pnpm-workspace.yaml": "catalog:\n  chalk: 4.1.2\n  other: 1.0.0\n",
+    "environment.yaml": "dependencies:\n  - chalk=4.1.2\n  - other=1.0.0\n",
     "Gemfile": 'gem "chalk", "4.1.2"\ngem "other", "1.0.0"\n',
     "Dockerfile": "FROM x\nRUN pip install \\\n  chalk==4.1.2 other==1.0.0\n",
     "compose.yaml": "a:\n  image: chalk:4.1.2\nb:\n  image: other:1.0.0\n",
@@ -31,6 +32,7 @@ def test_each_manifest(path):
     verdicts("dependency chalk == 4.1.2", path, text, [("4.1.2", "5.0.0")], [("1.0.0", "5.0.0")])
     verdicts("dependency chalk < 5", path, text, [("4.1.2", "5.0.0")], [("4.1.2", "4.9.0")])
     verdicts("dependency moment banned", path, text, [("other", "moment")], [("other", "momentum")])
+    verdicts("forbid moment", path, text, [("other", "moment")], [("other", "momentum")])
 
 
 def test_maven_ranges_are_read_and_an_exclusion_is_no_dependency():
