@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from decisis.guard.shell.command import VAGUE
 from decisis.guard.shell.disk import UNKNOWN, Unknown
-from decisis.guard.shell.state import Call, resolve
+from decisis.guard.shell.state import Call, negated, resolve
 
 
 def run(call: Call) -> bool | None:
@@ -75,7 +75,8 @@ def _read(call: Call, names: list[str]) -> bool | None:
     is_plain = set(options) <= ({"-r", "-d"} if separator == "\0" else {"-r"})
     blanks = call.env.get("IFS", "".join(scope.variables["IFS"]))
     if text is None or not is_plain or len(names) > 1 or blanks.strip() or ("\\" in text and "-r" not in options):
-        scope.variables.update({name: [f"{VAGUE}${name}"] for name in names})
+        for name in names:
+            scope.forget(name)
         call.stdin.text = None
         return None
     line, ended, call.stdin.text = text.partition(separator)
@@ -88,8 +89,7 @@ def _test(call: Call, words: list[str]) -> bool | None:
         return None
     match words:
         case ["!", *rest] if len(rest) < 4:
-            status = _test(call, rest)
-            return None if status is None else not status
+            return negated(_test(call, rest))
         case ["-z" | "-n" as operator, text]:
             return bool(text) == (operator == "-n")
         case ["-e" | "-f" | "-d" | "-s" as operator, word]:

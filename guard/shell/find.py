@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from fnmatch import fnmatchcase
+
 from decisis.guard.shell.command import VAGUE
 from decisis.guard.shell.disk import MAX_FOLDER_FILES, Unknown
-from decisis.guard.shell.globs import matches
 from decisis.guard.shell.simple import execute, mention
 from decisis.guard.shell.state import Call
 
@@ -139,7 +140,8 @@ class _Search:
             return kind in words[0]
         if operator.endswith(("name", "path")):
             subject = name.rstrip("/").rpartition("/")[2] if operator in ("-name", "-iname") else name
-            return matches(subject.lower(), words[0].lower()) if operator[1] == "i" else matches(subject, words[0])
+            fold = str.lower if operator[1] == "i" else str
+            return fnmatchcase(fold(subject), fold(words[0]))
         if operator == "-prune":
             self._pruned.add(name)
         elif operator in (*_ACTIONS, ";", "+"):

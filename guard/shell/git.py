@@ -53,10 +53,10 @@ def _pathspec(call: Call, word: str) -> list[str]:
     paths = call.paths([word])
     if not paths or call.disk.exists(paths[0]) or not any(sign in word for sign in "*?["):
         return paths
-    from decisis.guard.shell.globs import matches
+    from fnmatch import fnmatchcase
 
     tree = call.disk.tree(call.path("."))
-    return [path for path, value in tree.items() if isinstance(value, str) and matches(path, paths[0])]
+    return [path for path, value in tree.items() if isinstance(value, str) and fnmatchcase(path, paths[0])]
 
 
 def _apply(call: Call, words: list[str]) -> bool | None:

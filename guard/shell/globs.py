@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from fnmatch import fnmatchcase
+
 from decisis.guard.shell.command import VAGUE
 from decisis.guard.shell.disk import Unknown
 from decisis.guard.shell.lexer import Part
@@ -12,12 +14,6 @@ if TYPE_CHECKING:
     from decisis.guard.shell.interpreter import Shell
 
 MAX_WORDS = 1000
-
-
-def matches(name: str, pattern: str) -> bool:
-    from fnmatch import fnmatchcase
-
-    return fnmatchcase(name, pattern)
 
 
 def glob(shell: Shell, pattern: str, literal: str) -> list[str]:
@@ -44,7 +40,7 @@ def _names(shell: Shell, start: str, piece: str) -> list[str]:
     if not folder:
         raise Unknown(start)
     hidden_too = piece.startswith(".") or "dotglob" in shell.scope.options
-    return [name for name in shell.disk.names(folder) if (hidden_too or name[0] != ".") and matches(name, piece)]
+    return [name for name in shell.disk.names(folder) if (hidden_too or name[0] != ".") and fnmatchcase(name, piece)]
 
 
 def braces(word: list[Part]) -> list[list[Part]]:
@@ -114,9 +110,9 @@ def operate(value: str, operator: str, operand: str) -> str | None:
         return value.replace(old, new, -1 if operator == "//" else 1) if is_literal else None
     cuts = range(len(value) + 1)
     if operator[0] == "#":
-        rests = [value[cut:] for cut in cuts if matches(value[:cut], operand)]
+        rests = [value[cut:] for cut in cuts if fnmatchcase(value[:cut], operand)]
     elif operator[0] == "%":
-        rests = [value[:cut] for cut in cuts if matches(value[cut:], operand)]
+        rests = [value[:cut] for cut in cuts if fnmatchcase(value[cut:], operand)]
     else:
         return None
     return (max if len(operator) == 1 else min)(rests, key=len, default=value)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import re
+from fnmatch import fnmatchcase
 
 from decisis.guard.shell.disk import Unknown
 from decisis.guard.shell.find import walk
-from decisis.guard.shell.globs import matches
 from decisis.guard.shell.options import Options
 from decisis.guard.shell.regex import MAX_SUBJECT_CHARS, bearable, compiled, limited, posix
 from decisis.guard.shell.state import Call, split_lines
@@ -70,7 +70,7 @@ def _pattern(name: str, sources: list[str], options: Options) -> re.Pattern[str]
 
 def _files_below(call: Call, roots: list[str], options: Options) -> list[str]:
     def is_any(letter: str, name: str) -> bool:
-        return any(matches(os.path.basename(name), pattern.rstrip("/")) for pattern in options.all(letter))
+        return any(fnmatchcase(os.path.basename(name), pattern.rstrip("/")) for pattern in options.all(letter))
 
     files = []
     for root in roots or ["."]:

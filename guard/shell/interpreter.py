@@ -15,7 +15,7 @@ from decisis.guard.shell.expand import arguments, joined
 from decisis.guard.shell.lexer import Node, PastLimit, Unparsable
 from decisis.guard.shell.parser import Parser
 from decisis.guard.shell.simple import redirected, run_simple
-from decisis.guard.shell.state import Scope, Stream
+from decisis.guard.shell.state import Scope, Stream, negated, unknown_streams
 from decisis.store.deadline import Clock, TooSlow, within
 
 TYPE_CHECKING = False
@@ -66,7 +66,7 @@ class Shell:
         self._steps = self._nesting = self._testing = 0
 
     def run_text(self, command: str) -> None:
-        self.run(Parser(command.replace("\r\n", "\n")).script(), {name: Stream(None) for name in "012"})
+        self.run(Parser(command.replace("\r\n", "\n")).script(), unknown_streams())
 
     def step(self) -> None:
         self._steps += 1
@@ -91,7 +91,7 @@ class Shell:
         return status
 
     def substitute(self, node: Node, output: Stream) -> None:
-        self.substituted = self.apart(node, {"0": Stream(None), "1": output, "2": Stream(None)})
+        self.substituted = self.apart(node, unknown_streams() | {"1": output})
 
     def branch(self, taken: bool | None, node: Node, streams: Streams) -> bool | None:
         """Walk a branch whether or not it is taken, so that its commands are seen."""
@@ -99,7 +99,7 @@ class Shell:
             return self.run(node, streams)
         changes, scope, disturbed = self.disk.changes.copy(), self.scope.copy(), self.disk.disturbed
         if taken is False:
-            self.apart(node, {name: Stream(None) for name in "012"})
+            self.apart(node, unknown_streams())
             self.disk.changes, self.disk.disturbed = changes, disturbed
             return None
         outputs = {name: Stream() for name in streams if name != "0"}
@@ -188,7 +188,7 @@ class Shell:
     def _arithmetic(self, node: Node, streams: Streams) -> None:
         source = joined(self, node.words[0])
         for name in [name for name in self.scope.variables if name in source]:
-            self.scope.assign(name, [f"{VAGUE}${name}"])
+            self.scope.forget(name)
 
     def _if(self, node: Node, streams: Streams) -> bool | None:
         condition, then, otherwise = node.children
@@ -196,14 +196,14 @@ class Shell:
         return self._choose([(holds, then), (negated(holds), otherwise)], streams)
 
     def _case(self, node: Node, streams: Streams) -> bool | None:
-        from decisis.guard.shell.globs import matches
+        from fnmatch import fnmatchcase
 
         subject, arms, is_open = joined(self, node.words[0]), [], True
         is_known = VAGUE not in subject
         for arm in node.children:
             patterns = [joined(self, word, as_pattern=True) for word in arm.words]
             is_known = is_known and VAGUE not in "".join(patterns)
-            taken = is_open and (any(matches(subject, pattern) for pattern in patterns) if is_known else None)
+            taken = is_open and (any(fnmatchcase(subject, pattern) for pattern in patterns) if is_known else None)
             is_open = is_open and not taken
             arms.append((taken, arm))
         return self._choose(arms, streams)
@@ -221,7 +221,7 @@ class Shell:
     def _for(self, node: Node, streams: Streams) -> None:
         items = [item for word in node.words for item in arguments(self, word)]
         if not items or len(items) > MAX_ROUNDS or VAGUE in "".join(items):
-            self.scope.assign(node.name, [f"{VAGUE}${node.name}"])
+            self.scope.forget(node.name)
             self.branch(None if items else False, node.children[0], streams)
         else:
             for item in items:
@@ -254,7 +254,3 @@ class Shell:
     def _end_loop(self) -> None:
         if self.scope.jump in ("break", "continue"):
             self.scope.jump = ""
-
-
-def negated(status: bool | None) -> bool | None:
-    return None if status is None else not status

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 MAX_DEPTH = 40
-_WORD_ENDS = " \t\n|&;<>()"
+WORD_ENDS = " \t\n|&;<>()"
 _OPERATORS = (":-", ":=", ":+", ":?", "-", "=", "+", "?", "##", "#", "%%", "%", "//", "/")
 
 
@@ -80,11 +80,11 @@ class Lexer:
         if self.depth > MAX_DEPTH:
             raise PastLimit(f"it is nested over {MAX_DEPTH} deep")
 
-    def word(self, ends: str = _WORD_ENDS, *, quoted: bool = False) -> list[Part]:
+    def word(self, ends: str = WORD_ENDS, *, quoted: bool = False) -> list[Part]:
         parts: list[Part] = []
         while self.at < len(self.text):
             char = self.text[self.at]
-            if ends == _WORD_ENDS and self.sees("<(", ">("):
+            if ends == WORD_ENDS and self.sees("<(", ">("):
                 parts.append(self._substitution(char + "(", False))
             elif char in ends:
                 break

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
+from fnmatch import fnmatchcase
 
 from decisis.guard.installs import read_install
 from decisis.guard.shell.command import VAGUE
 from decisis.guard.shell.disk import Unknown
-from decisis.guard.shell.globs import matches
 from decisis.guard.shell.state import Call
 
 
@@ -41,7 +41,7 @@ def _nearest(call: Call, manifests: tuple[str, ...]) -> str:
     names, top = [os.path.basename(name) for name in manifests], _top(call, start)
     while True:
         for name in names:
-            choices = [each for each in call.disk.names(folder) if matches(each, name)] if "*" in name else [name]
+            choices = [each for each in call.disk.names(folder) if fnmatchcase(each, name)] if "*" in name else [name]
             if choices and call.disk.exists(os.path.join(folder, choices[0])):
                 return os.path.join(folder, choices[0])
         if folder == top:

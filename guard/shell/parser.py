@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from decisis.guard.shell.lexer import Lexer, Node, Part, Redirect, Unparsable
+from decisis.guard.shell.lexer import WORD_ENDS, Lexer, Node, Part, Redirect, Unparsable
 
 _REDIRECTS = ("<<<", "<<-", "<<", "<>", "<&", "<", "&>>", "&>", ">>", ">|", ">&", ">")
 _CLOSERS = ("then", "elif", "else", "fi", "do", "done", "esac", "}")
@@ -47,7 +47,7 @@ class Parser(Lexer):
 
     def _at(self, keyword: str) -> bool:
         after = self.at + len(keyword)
-        return self.sees(keyword) and self.text[after : after + 1] in " \t\n|&;<>()"
+        return self.sees(keyword) and self.text[after : after + 1] in WORD_ENDS
 
     def _keyword(self, *keywords: str) -> str:
         return next((self.take(word) for word in keywords if self._at(word)), "")

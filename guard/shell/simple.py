@@ -7,7 +7,7 @@ import os
 from decisis.guard.shell.command import VAGUE, WRAPPERS, Command, handler_name, is_read_only, program
 from decisis.guard.shell.disk import Unknown
 from decisis.guard.shell.expand import arguments, assignment, joined
-from decisis.guard.shell.state import Call, FileStream, Stream, resolve
+from decisis.guard.shell.state import Call, FileStream, Stream, resolve, unknown_streams
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ def execute(shell: Shell, words: list[str], cwd: str, streams: Streams, env: dic
 def mention(shell: Shell, words: list[str], cwd: str, env: dict[str, str]) -> None:
     """List a command that find or xargs has no file for, and keep none of its changes."""
     changes = shell.disk.changes.copy()
-    execute(shell, words, cwd, {name: Stream(None) for name in "012"}, env)
+    execute(shell, words, cwd, unknown_streams(), env)
     shell.disk.changes = changes
 
 

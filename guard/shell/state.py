@@ -65,16 +65,20 @@ class Scope:
         return twin
 
     def assign(self, name: str, values: list[str]) -> None:
-        if name.endswith("+"):
-            name = name[:-1]
-            values = [f"{VAGUE}${name}"]
-        self.variables[name] = values if sum(map(len, values)) < MAX_VALUE_CHARS else [f"{VAGUE}${name}"]
+        if name.endswith("+") or sum(map(len, values)) >= MAX_VALUE_CHARS:
+            self.forget(name.removesuffix("+"))
+        else:
+            self.variables[name] = values
+
+    def forget(self, name: str) -> None:
+        """The variable now has a value that is not known."""
+        self.variables[name] = [f"{VAGUE}${name}"]
 
     def doubt(self, before: Scope) -> None:
         """What changed since `before` may or may not have happened."""
         for name, values in self.variables.items():
             if values != before.variables.get(name):
-                self.variables[name] = [f"{VAGUE}${name}"]
+                self.forget(name)
         if self.cwd != before.cwd:
             self.cwd = VAGUE + before.cwd
         self.jump_is_sure = False
@@ -108,14 +112,12 @@ class Call:
 
     def inputs(self, words: list[str]) -> list[str]:
         """The texts of the named files, or of standard input."""
-        return [
-            self.stdin.drain()
-            if word in ("-", "/dev/stdin")
-            else ""
-            if word == "/dev/null"
-            else self.disk.text(self.path(word))
-            for word in words or ["-"]
-        ]
+        return [self._input(word) for word in words or ["-"]]
+
+    def _input(self, word: str) -> str:
+        if word in ("-", "/dev/stdin"):
+            return self.stdin.drain()
+        return "" if word == "/dev/null" else self.disk.text(self.path(word))
 
     def spoil(self, words: list[str]) -> None:
         """These files are written, with text that is not known."""
@@ -125,6 +127,15 @@ class Call:
     def missing(self) -> bool | None:
         """The status of a program whose file is not there."""
         return None if self.disk.disturbed else False
+
+
+def unknown_streams() -> dict[str, Stream]:
+    """Standard input, output and error that lead nowhere that is followed."""
+    return {name: Stream(None) for name in "012"}
+
+
+def negated(status: bool | None) -> bool | None:
+    return None if status is None else not status
 
 
 def resolve(cwd: str, word: str) -> str:
