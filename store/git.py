@@ -64,13 +64,16 @@ def _spawn(command: list[str], env: dict[str, str], stdin: bytes) -> bytes | Non
                 file.write(stdin)
             quiet = (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)
             process = os.posix_spawnp(command[0], command, env, file_actions=[*actions, quiet])
-        waiting, parts = select.poll(), []
-        waiting.register(reading)
-        while (ready := waiting.poll(1000 * git_timeout(_PATIENCE))) and (part := reading.read(1 << 16)):
-            parts.append(part)
-    if not ready:
-        os.kill(process, 9)
-    return None if os.waitpid(process, 0)[1] else b"".join(parts)
+        waiting, parts, part = select.poll(), [], None
+        try:
+            waiting.register(reading)
+            while waiting.poll(1000 * git_timeout(_PATIENCE)) and (part := reading.read(1 << 16)):
+                parts.append(part)
+        finally:
+            if part != b"":  # git's time has run out, or the caller's
+                os.kill(process, 9)
+            status = os.waitpid(process, 0)[1]
+    return None if status else b"".join(parts)
 
 
 def _run(command: list[str], env: dict[str, str], stdin: bytes) -> bytes | None:
