@@ -7,7 +7,7 @@ import os
 import sqlite3
 
 from decisis.store.adrs.watch import adrs_version
-from decisis.store.files import is_sealed, seal
+from decisis.store.files import is_sealed, replace_file, seal
 from decisis.store.formats import Newer, refuse_newer
 from decisis.store.index import FILE, Index, connect, log_stamp, open_current, open_fresh, storable
 from decisis.store.index_rows import create, put, remove
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
     from decisis.store.decision import Decision
     from decisis.store.log import Line
+    from decisis.store.progress import Progress
     from decisis.store.project import Store
     from decisis.store.scan import Scan
 
@@ -28,7 +29,7 @@ _BUILD_CACHE_KB = 64_000
 _BETWEEN_REPORTS = 2500  # decisions: about a second
 
 
-def open_index(store: Store, progress: Callable[[str], None] = lambda _: None) -> Index:
+def open_index(store: Store, progress: Progress = lambda _: None) -> Index:
     """An index that matches the log and the ADRs as they are now."""
     db = open_current(store, far=True)
     if not db:
@@ -52,7 +53,7 @@ def rebuild(store: Store) -> sqlite3.Connection:
     return _build(store, log_stamp(store), scan_log(store))
 
 
-def _build(store: Store, seen: str, scan: Scan, progress: Callable[[str], None] = lambda _: None) -> sqlite3.Connection:
+def _build(store: Store, seen: str, scan: Scan, progress: Progress = lambda _: None) -> sqlite3.Connection:
     """`seen` is the log's stamp from before it was read, so that a write during the build leaves the index stale."""
     version = adrs_version(store, far=True)
     db = sqlite3.connect("file:", uri=True)  # in memory up to a size, then in a file that no crash leaves behind
@@ -70,7 +71,7 @@ def _build(store: Store, seen: str, scan: Scan, progress: Callable[[str], None] 
     return saved
 
 
-def _filling(index: Index, scan: Scan, progress: Callable[[str], None]) -> Iterator[tuple[int, Decision]]:
+def _filling(index: Index, scan: Scan, progress: Progress) -> Iterator[tuple[int, Decision]]:
     """Each decision with its row number, once it is in the index."""
     yield from (adrs := create(index))
     taken = {adr.id for _, adr in adrs}
@@ -91,7 +92,7 @@ def _save(store: Store, db: sqlite3.Connection) -> bool:
             file.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
             db.backup(file)
         seal(temporary)
-        os.replace(temporary, store.cached(FILE))
+        replace_file(temporary, store.cached(FILE))
     except (OSError, sqlite3.DatabaseError):
         with suppress(OSError):
             os.unlink(temporary)

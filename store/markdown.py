@@ -13,10 +13,11 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from decisis.store.accents import folded
-from decisis.store.adrs.page import Page
-from decisis.store.errors import Invalid, Stale
+from decisis.store.adrs.page import UNCLOSED, Page
+from decisis.store.adrs.page import literal as literal
+from decisis.store.errors import Invalid
 from decisis.store.files import Appender, read_exact, replace_text
-from decisis.store.merge.markers import MARKER, UNSETTLED, marker_line
+from decisis.store.merge.markers import MARKER, UNSETTLED, marker_line, plain_text
 from decisis.store.project import Store
 from decisis.store.spelling import is_device
 
@@ -78,7 +79,7 @@ def outline(text: str, *, depth: int = 2, underlined: bool = True) -> Outline:
 
     Without `underlined`, `---` below a line is a rule and does not make that line a heading.
     """
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = plain_text(text)
     front = _FRONT_MATTER.match(text)
     body = "\n" * front[0].count("\n") + text[front.end() :] if front else text
     sections = [Section("", 0, 1, 0)]
@@ -114,12 +115,6 @@ def inert(text: str) -> str:
     """A user's text on one line, which cannot start a heading, a list, a fence or a comment."""
     text = " ".join(text.split()).replace("<!--", "<\\!--")
     return re.sub(r"^(\d+(?=[.)](?: |$))|(?=[#>=<\\]|[-*+](?: |$)|[-*_~`]{3}))", r"\1\\", text)
-
-
-def literal(text: str) -> str:
-    """What `inert` was given, and wrapped lines joined."""
-    text = re.sub(r"^(?:(\d+)\\(?=[.)](?: |$))|\\(?=[-#>=<*+_~`\\]))", r"\1", " ".join(text.split()))
-    return text.replace("<\\!--", "<!--")
 
 
 def slug(title: str) -> str:
@@ -162,15 +157,13 @@ class Draft:
 
 
 @contextmanager
-def editing(store: Store, name: str, *, expected: str | None = None) -> Iterator[Draft]:
-    """Change or create a file of memory under the project's lock. With `expected`, refuse if its text has changed."""
+def editing(store: Store, name: str) -> Iterator[Draft]:
+    """Change or create a file of memory under the project's lock."""
     path = store.absolute(name)
     if store.relative(path) is None:
         raise Invalid(f"{name} leads out of the project; replace the link with the file itself.")
     with Appender(f"{store.private}/documents.lock"):
         old = read_exact(path)
-        if expected is not None and (old or "") != expected:
-            raise Stale(f"{name} was changed by someone else meanwhile; look at it again before saving.")
         draft = Draft(old)
         yield draft
         if draft.text != (old or ""):
@@ -197,10 +190,10 @@ def _parse(text: str, underlined: bool) -> tuple[list[Token], list[tuple[int, st
             return tokens, slips
         start = slip.map[0]
         if slip.type == "fence":
-            slips.append((start + 1, f"opens a code block that is never closed; close it with {slip.markup}"))
+            slips.append((start + 1, UNCLOSED["open"].format(slip.markup)))
             lines[start] = ""
         else:
-            slips.append((start + 1, "opens a comment that is never closed; close it with -->"))
+            slips.append((start + 1, UNCLOSED["unended"]))
             end = next((at for at in range(start, len(lines)) if lines[at].startswith("#")), len(lines))
             lines[start:end] = [""] * (end - start)
 

@@ -16,6 +16,7 @@ from ruamel.yaml.constructor import RoundTripConstructor
 from decisis.store.errors import Invalid
 from decisis.store.files import MAX_FILE_BYTES, Appender, read_exact, read_source, replace_text
 from decisis.store.merge.markers import UNSETTLED, marker_line, saved_like
+from decisis.store.places import require_inside
 from decisis.store.project import Store
 from decisis.store.roadmap import FILE, PLACES, number_of, roadmap_path
 from decisis.store.yaml_text import load_yaml
@@ -84,7 +85,8 @@ def parse_list(text: str, name: str) -> list[Any]:
 @contextmanager
 def changing(store: Store) -> Iterator[Board]:
     """A file that cannot be read whole is never overwritten."""
-    path = own_path(store)
+    path = roadmap_path(store)
+    require_inside(path)
     with Appender(f"{path}.lock"):
         exact, old = read_exact(path) or "", read_source(path) or ""
         if conflict := marker_line(old.split("\n")):
@@ -100,13 +102,6 @@ def changing(store: Store) -> Iterator[Board]:
             raise Invalid(f"{FILE} is not UTF-8; save it as UTF-8 and try again.")
         if new != old:
             replace_text(path, saved_like(exact, new))
-
-
-def own_path(store: Store) -> str:
-    path = roadmap_path(store)
-    if store.relative(store.memory) is not None and store.relative(path) is None:
-        raise Invalid(f"{path} is a link that leads out of the project; replace it with the file itself.")
-    return path
 
 
 def _yaml() -> YAML:

@@ -11,7 +11,7 @@ from decisis.store import clock, scope
 from decisis.store.decision import Decision
 from decisis.store.errors import Invalid
 from decisis.store.files import MAX_FILE_BYTES, read_source
-from decisis.store.git import git_prefix
+from decisis.store.git import git_prefix, text_of
 from decisis.store.project import CACHE, MEMORY, Store
 
 if TYPE_CHECKING:
@@ -98,7 +98,7 @@ class CommitTree(WorkTree):
 def blob_text(blob: pygit2.Blob) -> str | None:
     if blob.is_binary or blob.size > MAX_FILE_BYTES:
         return None
-    return blob.data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    return text_of(blob.data)
 
 
 def open_repository(store: Store) -> pygit2.Repository | None:

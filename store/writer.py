@@ -12,12 +12,12 @@ from decisis.store import log
 from decisis.store.agents_md import update_agents_md
 from decisis.store.attributes import ensure_union
 from decisis.store.decision import Decision
-from decisis.store.errors import Busy, Invalid
+from decisis.store.errors import Invalid
 from decisis.store.files import is_sealed, read_exact, replace_text
 from decisis.store.fold import fold_record
 from decisis.store.index import FILE, Index, storable
 from decisis.store.indexer import open_index, refresh
-from decisis.store.ledger import Actor, Drafts, Ledger
+from decisis.store.ledger import Actor, Drafts
 from decisis.store.origin import new_id, origin
 from decisis.store.project import Store
 from decisis.store.readable import readable
@@ -141,11 +141,7 @@ def _chronicle(writer: Writer) -> None:
         drafts.append("decision", writer.actor, {"decisions": list(writer.records)[:50]}, {"lines": writer.lines})
     for data, content in writer.adr_events:
         drafts.append("adr", writer.actor, data, content)
-    try:
-        with Ledger(drafts.store, patience=3) as ledger:
-            ledger.extend(drafts.events)
-    except Busy:
-        hand_in(drafts)
+    hand_in(drafts, patience=3)
 
 
 def _within_limit(fields: dict[str, Any]) -> dict[str, Any]:

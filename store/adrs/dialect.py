@@ -12,7 +12,7 @@ from decisis.store.adrs.edit import ANY_EMOJI, EMOJI, heading_like, in_case_of
 from decisis.store.adrs.fields import Field, read_fields
 from decisis.store.adrs.find import named_homes
 from decisis.store.adrs.names import Name
-from decisis.store.adrs.page import Page
+from decisis.store.adrs.page import COMMENTS, Page
 from decisis.store.adrs.read import bare_title, part_of, title_heading
 from decisis.store.adrs.record import Adr
 from decisis.store.adrs.status import WORDS, head_end, read_status
@@ -31,7 +31,6 @@ _SECTIONS = {
     "consequences": ("Consequences", "What gets easier, and what gets harder?"),
 }
 _RELATED = "## Related Documents\n\n- PRD:\n- Architecture:\n- Security:\n- Feature:"
-_COMMENTS = {"md": "<!-- {} -->", "rst": ".. {}", "adoc": "// {}"}
 _SAMPLED = 12  # records read for the folder's words
 
 
@@ -117,7 +116,7 @@ class Dialect:
         for part, (usual, prompt) in _SECTIONS.items():
             own = part_of(page, part) if not self.name.persist and part != "alternatives" else None
             blocks += [heading_like(page, model, own.title if own else usual)]
-            blocks += [parts.get(part) or _COMMENTS[page.syntax].format(prompt)]
+            blocks += [parts.get(part) or COMMENTS[page.syntax].format(prompt)]
         return "\n\n".join(filter(None, [*blocks, _RELATED if self.name.persist else ""])) + "\n"
 
     def _serial(self, number: int) -> str:

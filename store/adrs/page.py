@@ -9,14 +9,15 @@ from __future__ import annotations
 import re
 
 from decisis.store.accents import composed
-from decisis.store.merge.markers import MARKER, marker_line
+from decisis.store.merge.markers import MARKER, marker_line, plain_text
 
 _SYNTAXES = {"rst": "rst", "adoc": "adoc", "asciidoc": "adoc"}
 BULLET = r"\s*(?:[-*+]|\d+[.)])\s+"
 _NO_TITLE = r"(?i)\s*(?:[-*+] |\||\W*locked\W*:)"  # even with a rule right below it
+COMMENTS = {"md": "<!-- {} -->", "rst": ".. {}", "adoc": "// {}"}
 _BOLD_LEVEL = 7
 _MOST_SLIPS = 20
-_UNCLOSED = {
+UNCLOSED = {
     "open": "opens a code block that is never closed; close it with {}",
     "unended": "opens a comment that is never closed; close it with -->",
 }
@@ -50,7 +51,7 @@ class Page:
     def __init__(self, path: str, text: str) -> None:
         self.syntax = syntax_of(path)
         self.slips: list[tuple[int, str]] = []  # the line, from 1, and cause of each mistake that was read past
-        self.lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        self.lines = plain_text(text).split("\n")
         self.front = self._front_matter()  # how many lines it takes, with its markers
         self.prose = [""] * self.front + self._without_code(self.lines[self.front :])
         self.conflict = marker_line(self.prose) or marker_line(self.lines[: self.front + 1])
@@ -119,12 +120,12 @@ class Page:
         parts, done = [], 0
         for match in found:
             shown = _blanked(match)
-            if match.lastgroup in _UNCLOSED:
+            if match.lastgroup in UNCLOSED:
                 if len(self.slips) < _MOST_SLIPS:
                     self.slips.append(
                         (
                             self.front + text.count("\n", 0, match.start()) + 1,
-                            _UNCLOSED[match.lastgroup].format(match[1]),
+                            UNCLOSED[match.lastgroup].format(match[1]),
                         )
                     )
                 opening = match[0].partition("\n")[0]
@@ -171,6 +172,12 @@ def syntax_of(path: str) -> str:
 
 def _blanked(found: re.Match[str]) -> str:
     return found[0] if found.lastgroup else "\n".join(" " * len(line) for line in found[0].split("\n"))
+
+
+def literal(text: str) -> str:
+    """What `markdown.inert` was given, and wrapped lines joined."""
+    text = re.sub(r"^(?:(\d+)\\(?=[.)](?: |$))|\\(?=[-#>=<*+_~`\\]))", r"\1", " ".join(text.split()))
+    return text.replace("<\\!--", "<!--")
 
 
 def unlinked(text: str) -> str:

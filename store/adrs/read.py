@@ -9,7 +9,7 @@ from decisis.store.accents import undecoded
 from decisis.store.adrs import guarding
 from decisis.store.adrs.fields import read_fields
 from decisis.store.adrs.names import Name
-from decisis.store.adrs.page import Page, unlinked
+from decisis.store.adrs.page import Page, literal, unlinked
 from decisis.store.adrs.record import Adr
 from decisis.store.adrs.status import LABELS, head_end, read_status, reference
 from decisis.store.merge.markers import UNPAIRED, UNSETTLED, from_markers, plain_text, remarks_in
@@ -104,7 +104,7 @@ def _read(path: str, page: Page, version: str) -> Adr:
 
 def version_of(text: str) -> str:
     """The same however the file's lines end, and whichever way its bytes were decoded."""
-    data = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").encode("utf-8", "surrogateescape")
+    data = plain_text(text).encode("utf-8", "surrogateescape")
     return f"{zlib.crc32(data.decode('utf-8', 'replace').encode()):08x}"
 
 
@@ -152,12 +152,8 @@ def _is_prompt(text: str) -> bool:
 
 
 def _quote(blocks: list[Block]) -> str:
-    texts = [_literal(unlinked(block.text)) for block in blocks]
+    texts = [literal(unlinked(block.text)) for block in blocks]
     return shorten(" ".join([*texts[:1], "; ".join(text.rstrip(".;") for text in texts[1:])]), _LONGEST_QUOTE)
-
-
-def _literal(text: str) -> str:
-    return re.sub(r"^\\(?=[-#>=<*+_~`.])|(?<=^\d)\\(?=[.)] )", "", text).replace("<\\!--", "<!--")
 
 
 def _from_slug(name: Name) -> str:
@@ -176,7 +172,7 @@ def _alternatives(page: Page, decision: str) -> list[str]:
     section = part_of(page, "alternatives")
     blocks = page.blocks(section.start, section.end) if section else []
     bullets = [b.text for b in blocks if b.bullet and not page.prose[b.start][0].isspace()]
-    texts = [shorten(_literal(unlinked(text)), 200) for text in bullets if not _is_prompt(text)]
+    texts = [shorten(literal(unlinked(text)), 200) for text in bullets if not _is_prompt(text)]
     if section and "options" in section.key:
         chosen = re.match(r"(?i)chosen option:? \W*(\w[^\"”,]*)", decision)
         return [text for text in texts if chosen[1].lower() not in text.lower()][:10] if chosen else []

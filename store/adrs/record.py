@@ -31,7 +31,7 @@ class Adr:
     revisit_if: str
     reaffirmed: str
     superseded_by: int | None  # the successor's number
-    successor: str  # as the file names it, and once `link` has run its id, if the project has it
+    successor: str  # as the file names it, and once `choose` has run its id, if the project has it
     predecessors: list[str]  # likewise
     title_line: int
     status_line: int

@@ -19,7 +19,7 @@ _DEEPEST = 4
 
 def plain_text(text: str) -> str:
     """With `\\n` line ends. Git may have put a marker ahead of the byte order mark."""
-    return re.sub(r"(?m)^\ufeff", "", text.replace("\r\n", "\n").replace("\r", "\n"))
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\n\ufeff", "\n").removeprefix("\ufeff")
 
 
 def saved_like(old: str, new: str) -> str:

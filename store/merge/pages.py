@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from decisis.store.adrs.guarding import says_locked
-from decisis.store.adrs.page import syntax_of
+from decisis.store.adrs.page import COMMENTS, syntax_of
 from decisis.store.adrs.status import WORDS
 from decisis.store.merge.lists import in_order, joined, merged_list
 from decisis.store.merge.markers import REMARK
@@ -13,7 +13,6 @@ from decisis.store.merge.sections import HEADING, Piece, Section, sections_of
 
 # From the strictest. A record that one side holds in force stays in force.
 _STATUSES = ("accepted", "superseded", "deprecated", "proposed", "rejected")
-_COMMENTS = {"md": "<!-- {} -->", "rst": ".. {}", "adoc": "// {}"}
 
 
 def merge_pages(path: str, base: str | None, one: str, other: str) -> str:
@@ -125,7 +124,7 @@ def _saying(piece: Piece, text: str) -> Piece:
 
 def _comment(path: str, remark: str) -> Piece:
     text = " ".join(remark.split()).replace("--", "- -")
-    return Piece("hidden", _COMMENTS[syntax_of(path)].format(f"{REMARK} {text}."), "\n", "hidden")
+    return Piece("hidden", COMMENTS[syntax_of(path)].format(f"{REMARK} {text}."), "\n", "hidden")
 
 
 def _written(pieces: list[Piece]) -> str:

@@ -6,14 +6,14 @@ import os
 import re
 from dataclasses import dataclass, field
 
-from decisis.store import accents, scope
+from decisis.store import scope
+from decisis.store.accents import folded
 from decisis.store.errors import Invalid, Stale
 from decisis.store.markdown import Draft, Section, editing, inert, literal, slug
 from decisis.store.notes.listing import card_files
 from decisis.store.notes.reading import (
     Item,
     Problem,
-    folded,
     items,
     leaves_project,
     misspelt,
@@ -21,6 +21,7 @@ from decisis.store.notes.reading import (
     patterns_in,
     read_note,
     split_target,
+    unnested,
 )
 from decisis.store.notes.template import is_template
 from decisis.store.notes.writing import add_to, begin, bullets, clean, cleaned, heading
@@ -125,7 +126,7 @@ def add_card(store: Store, title: str, parts: dict[str, list[str]]) -> tuple[Car
     """Returns the card and whether it is new. One that exists gains what it lacks, and loses nothing."""
     title, parts = clean(title, "A card's title"), _checked(store, parts)
     cards = read_cards(store)[0]
-    path = next((card.path for card in cards if accents.folded(card.title) == accents.folded(title)), "")
+    path = next((card.path for card in cards if folded(card.title) == folded(title)), "")
     path = path or f"{Settings(store).layout.cards}/{_file_name(title)}.md"
     with editing(store, path) as draft:
         begin(draft, path, title)
@@ -177,7 +178,7 @@ def _replace(draft: Draft, path: str, name: str, texts: list[str]) -> None:
 
 
 def _written(section: Section | None) -> list[Item]:
-    return [item for item in folded(items(section)) if not is_template(item.text)] if section else []
+    return [item for item in unnested(items(section)) if not is_template(item.text)] if section else []
 
 
 def _body(name: str, texts: list[str]) -> str:

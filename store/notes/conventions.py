@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from decisis.store.errors import Stale
 from decisis.store.markdown import editing, literal
-from decisis.store.notes.reading import Problem, folded, items, outlined, read_note
+from decisis.store.notes.reading import Problem, items, outlined, read_note, unnested
 from decisis.store.notes.template import is_template
 from decisis.store.notes.writing import add_to, begin, bullets, heading, stated
 from decisis.store.project import Store
@@ -25,7 +25,7 @@ class Convention:
 
 
 def read_conventions(store: Store) -> tuple[list[Convention], list[Problem]]:
-    path = Settings(store).layout.documents["conventions"]
+    path = Settings(store).layout.document("conventions")
     problems: list[Problem] = []
     return parse_conventions(read_note(store, path, problems), path, problems), problems
 
@@ -36,7 +36,7 @@ def parse_conventions(text: str, path: str, problems: list[Problem]) -> list[Con
     return [
         Convention(item.text, literal(section.title) if section.level == 2 else "", path, item.line, item.last)
         for section in [s for s in sections if s.level == 2] or sections
-        for item in folded(items(section))
+        for item in unnested(items(section))
         if (item.depth or "`" in item.text) and not is_template(item.text)
     ]
 
@@ -45,7 +45,7 @@ def add_convention(store: Store, text: str, section: str = "") -> Convention:
     """A section may be named by its beginning."""
     text, title = stated(text, "The convention"), stated(section or "Rules", "The section's name")
     title = next((known for known in SECTIONS if known.casefold().startswith(title.casefold())), title)
-    path = Settings(store).layout.documents["conventions"]
+    path = Settings(store).layout.document("conventions")
     with editing(store, path) as draft:
         begin(draft, path, "Conventions")
         old = parse_conventions(draft.text, path, [])

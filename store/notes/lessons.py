@@ -5,10 +5,11 @@ from __future__ import annotations
 import zlib
 from dataclasses import dataclass, field
 
-from decisis.store import accents, scope
+from decisis.store import scope
+from decisis.store.accents import composed, folded
 from decisis.store.errors import Invalid, Stale
 from decisis.store.markdown import Draft, Section, editing, inert, literal
-from decisis.store.notes.reading import Item, Problem, folded, items, misspelt, outlined, patterns_in, read_note
+from decisis.store.notes.reading import Item, Problem, items, misspelt, outlined, patterns_in, read_note, unnested
 from decisis.store.notes.template import is_template
 from decisis.store.notes.writing import add_to, begin, bullets, clean, cleaned, heading, stated
 from decisis.store.project import Store
@@ -46,7 +47,7 @@ class _Area:
 
 
 def read_lessons(store: Store) -> tuple[list[Lesson], list[Problem]]:
-    path = Settings(store).layout.documents["lessons"]
+    path = Settings(store).layout.document("lessons")
     problems: list[Problem] = []
     return parse_lessons(read_note(store, path, problems), path, problems), problems
 
@@ -82,7 +83,7 @@ def add_lesson(
     if area.casefold() == ALWAYS.casefold() and (patterns or names):
         raise Invalid("An Always lesson holds everywhere; drop the paths and aliases, or name an area.")
     area = stated(area, "The area's name") if area else GENERAL
-    path = Settings(store).layout.documents["lessons"]
+    path = Settings(store).layout.document("lessons")
     with editing(store, path) as draft:
         begin(draft, path, GENERAL)
         _describe(draft, _section(draft, path, area), patterns, names)
@@ -120,13 +121,13 @@ def _insert(draft: Draft, section: Section, text: str) -> None:
 def _find(draft: Draft, path: str, area: str, text: str) -> Lesson | None:
     lessons = parse_lessons(draft.text, path, [])
     return next(
-        (x for x in lessons if accents.composed(x.text) == accents.composed(text) and _same(x.area or GENERAL, area)),
+        (x for x in lessons if composed(x.text) == composed(text) and _same(x.area or GENERAL, area)),
         None,
     )
 
 
 def _same(one: str, other: str) -> bool:
-    return accents.folded(one).replace("-", " ") == accents.folded(other).replace("-", " ")
+    return folded(one).replace("-", " ") == folded(other).replace("-", " ")
 
 
 def _section(draft: Draft, path: str, area: str) -> Section:
@@ -163,7 +164,7 @@ def _describe(draft: Draft, section: Section, patterns: list[str], names: list[s
 
 def _area(section: Section) -> _Area:
     area, listing = _Area(), ""
-    for item in folded(items(section, _PATHS, _ALIASES)):
+    for item in unnested(items(section, _PATHS, _ALIASES)):
         if item.label or (item.depth and _continues(listing, item)):
             listing = item.label or listing
             area.headers.append(item)

@@ -80,7 +80,7 @@ def outlined(text: str, path: str, problems: list[Problem], *, depth: int = 2, u
 
 @lru_cache(2)  # one change looks at the same draft several times
 def _outline(text: str, depth: int, underlined: bool) -> Outline:
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\u00a0", " ")
+    text = plain_text(text).replace("\u00a0", " ")
     # `##Title` is no heading to Markdown, but it can hardly be meant as anything else.
     return outline(_CRAMPED.sub(r"\g<0> ", uncommented(text)), depth=depth, underlined=underlined)
 
@@ -108,7 +108,7 @@ def items(section: Section, *labels: str) -> list[Item]:
     return [item._replace(text=literal(item.text)) for item in found]
 
 
-def folded(found: list[Item]) -> list[Item]:
+def unnested(found: list[Item]) -> list[Item]:
     """A nested bullet belongs to the one above it."""
     kept: list[Item] = []
     for item in found:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from decisis.store.errors import Invalid, Stale
+from decisis.store.errors import Invalid
 from decisis.store.markdown import Draft, editing, inert, literal, outline, slug, unfilled
 
 TEXT = """---
@@ -99,10 +99,7 @@ def test_a_draft_keeps_every_byte_that_it_does_not_change():
     assert draft.text == "\ufeff1\r\n2\r\ntwo\nthree\r\n\r\nfour\r\n"
 
 
-def test_editing_refuses_a_changed_file_and_a_link_out_of_the_project(repo, store, tmp_path):
-    repo.write("a.md", "theirs\n")
-    with pytest.raises(Stale), editing(store, "a.md", expected="mine\n"):
-        pass
+def test_editing_refuses_a_link_out_of_the_project(repo, store, tmp_path):
     (repo.root / "b.md").symlink_to(tmp_path / "outside.md")
     with pytest.raises(Invalid), editing(store, "b.md"):
         pass

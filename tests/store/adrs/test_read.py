@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from decisis.store.adrs.read import read_adr
+from decisis.store.markdown import inert
 from support.adrs import GUARD, PATH, nygard, persist
 
 BODY = "\n\n## Context\n\nMail is slow.\n\n## Decision\n\nUse a queue.\n"
@@ -148,3 +149,8 @@ def test_a_status_in_a_list_or_an_html_table(head):
 def test_a_no_break_space_after_the_hashes():
     adr = read("#\u00a07. Mail goes by queue\n\n##\u00a0Status\n\nRejected" + BODY)
     assert (adr.title, adr.status) == ("Mail goes by queue", "rejected")
+
+
+@pytest.mark.parametrize("text", ["12. Keep two replicas", "\\d is the only escape", "# marks a comment"])
+def test_a_decision_that_had_to_be_escaped_reads_back_as_it_was_given(text):
+    assert read(f"# 7. Queues\n\n## Decision\n\n{inert(text)}\n").decision == text
