@@ -8,12 +8,12 @@ import os
 from decisis.store.errors import Invalid, Misplaced
 from decisis.store.files import read_exact, replace_text
 from decisis.store.git import git
-from decisis.store.markers import settle_log
 from decisis.store.merge.markers import marker_line, plain_text, saved_like
 from decisis.store.merge.modes import merge_modes
 from decisis.store.merge.versions import settled_text
 from decisis.store.places import link_out
 from decisis.store.project import MEMORY, Store, created_at
+from decisis.store.tracked import settle_log
 
 # What git keeps in its folder while it waits for a person, and the command that goes on.
 _STOPS = {

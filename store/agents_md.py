@@ -9,7 +9,7 @@ from decisis.store.files import read_exact, replace_text
 from decisis.store.formats import too_new, version
 from decisis.store.index import Index
 from decisis.store.layout import Layout
-from decisis.store.markers import around_block
+from decisis.store.merge.block import around_block
 from decisis.store.project import Store
 from decisis.store.redact import redact
 from decisis.store.settings import Settings

@@ -27,8 +27,7 @@ def read_source(path: str) -> str | None:
     """A project file's text with `\\n` line ends, or None where there is no such regular file inside the project."""
     if not os.path.isfile(path) or link_out(path):
         return None
-    if os.path.getsize(path) > MAX_FILE_BYTES:
-        raise Invalid(f"{path} is larger than {MAX_FILE_BYTES:,} bytes, the most that decisis reads.")
+    require_size(path, MAX_FILE_BYTES)
     with open(path, encoding="utf-8-sig", errors="replace") as file:
         return file.read()
 
@@ -42,8 +41,7 @@ def read_exact(path: str) -> str | None:
     """Text that `replace_text` writes back byte for byte, or None where the file is missing."""
     try:
         with open(path, encoding="utf-8", errors="surrogateescape", newline="", opener=plain_file) as file:
-            if os.fstat(file.fileno()).st_size > MAX_MEMORY_BYTES:
-                raise Invalid(f"{path} is larger than {MAX_MEMORY_BYTES:,} bytes, the most that decisis reads.")
+            require_size(path)
             return file.read()
     except FileNotFoundError:
         return None
@@ -51,6 +49,11 @@ def read_exact(path: str) -> str | None:
         if os.path.isdir(path) and not link_out(path):
             raise
         return None  # a write in its place is refused, and doctor names it
+
+
+def require_size(path: str, most: int = MAX_MEMORY_BYTES) -> None:
+    if os.path.getsize(path) > most:
+        raise Invalid(f"{path} is larger than {most:,} bytes, the most that decisis reads.")
 
 
 def replace_text(path: str, text: str, *, durable: bool = True) -> None:
@@ -111,11 +114,11 @@ def replace_file(temporary: str, path: str) -> None:
                 raise
 
 
-def drop_leftovers(cache: str, seconds: float) -> None:
-    """Delete the temporary files, of at least that age, that killed writers left."""
-    for entry in list(os.scandir(cache)) if os.path.isdir(cache) else ():
+def drop_leftovers(folder: str, seconds: float, ending: str = ".tmp") -> None:
+    """Delete the files of at least that age: by default, the temporary ones that killed writers left."""
+    for entry in list(os.scandir(folder)) if os.path.isdir(folder) else ():
         try:
-            if entry.name.endswith(".tmp") and entry.stat().st_mtime <= time.time() - seconds:
+            if entry.name.endswith(ending) and entry.stat().st_mtime <= time.time() - seconds:
                 os.unlink(entry.path)
         except OSError:
             continue  # its writer lived, and has moved it

@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import os
 
-from decisis.store.errors import Misplaced
+from decisis.store.errors import Invalid
+from decisis.store.files import require_size
 from decisis.store.formats import is_refusal, too_new, version
 from decisis.store.places import plain_file
 
@@ -36,10 +37,11 @@ def read_log(path: str) -> tuple[list[Line], list[str]]:
     """The readable lines, and a sentence for each of the others. A missing log is an empty one."""
     try:
         with open(path, "rb", opener=plain_file) as file:
+            require_size(path)
             return parse_log(decode(file.read()), os.path.basename(path))
     except FileNotFoundError:
         return [], []
-    except Misplaced as error:
+    except Invalid as error:
         return [], [str(error)]
 
 

@@ -6,6 +6,8 @@ import io
 import re
 import zlib
 
+from decisis.store.errors import Invalid
+from decisis.store.files import require_size
 from decisis.store.fold import fold, respelled
 from decisis.store.log import dump, parse_log, read_store_log
 from decisis.store.places import plain_file
@@ -131,8 +133,9 @@ def checksum(rows: Iterable[str], earlier: int = 0) -> int:
 def scan_log(store: Store) -> Scan:
     try:
         with open(store.log, encoding="utf-8-sig", errors="surrogateescape", opener=plain_file) as file:
+            require_size(store.log)
             rows = list(file)
-    except OSError:
+    except (OSError, Invalid):
         rows = []  # reading it again tells why
     return Scan(rows, lambda: read_store_log(store)[1])
 

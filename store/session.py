@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-import time
 
 from decisis.store.errors import Busy
-from decisis.store.files import Appender, summed, unsummed
+from decisis.store.files import Appender, drop_leftovers, summed, unsummed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,10 +56,4 @@ class Session:
 
 
 def forget_old_sessions(store: Store) -> None:
-    folder = os.path.join(store.cache, "sessions")
-    for entry in os.scandir(folder) if os.path.isdir(folder) else ():
-        try:
-            if entry.stat().st_mtime < time.time() - _KEEP_SECONDS:
-                os.unlink(entry.path)
-        except OSError:
-            continue
+    drop_leftovers(os.path.join(store.cache, "sessions"), _KEEP_SECONDS, ".json")

@@ -1,17 +1,19 @@
-"""Appending to a log that git may replace at the same moment, as a pull or a branch switch does."""
+"""A log that git tracks: a pull may replace it during an append, and a merge may leave markers in it."""
 
 from __future__ import annotations
 
 import os
+import re
 import time
 from typing import Self
 
-from decisis.store.files import Appender, is_current, read_exact, stamp
+from decisis.store.files import Appender, is_current, read_exact, require_size, stamp
 from decisis.store.patience import pause
 from decisis.store.project import Store
 
 # An older `index.lock` is that of a commit whose message is being written, or of a git that died.
 _GIT_SECONDS = 3.0
+_MARKER = r"(?m)^(\ufeff?)(?:<{7,}|\|{7,}|={7,}|>{7,})(?: [^\r\n]*)?(?:\r?\n|\Z)"
 
 
 class TrackedLog(Appender):
@@ -24,6 +26,8 @@ class TrackedLog(Appender):
         self._seen = ""
 
     def __enter__(self) -> Self:
+        if os.path.isfile(self.path):
+            require_size(self.path)  # what was added could not be read back
         self._let_git_finish()
         super().__enter__()
         self._seen = stamp(self.path)
@@ -56,3 +60,12 @@ class TrackedLog(Appender):
                     return
         except OSError:
             return  # there is no lock
+
+
+def settle_log(path: str) -> bool:
+    """Keep both sides, which fold to one state in any order. Return whether there was a conflict."""
+    if not re.search(_MARKER, read_exact(path) or ""):
+        return False
+    with Appender(path) as file:
+        file.replace(re.sub(_MARKER, r"\1", read_exact(path) or ""))
+    return True

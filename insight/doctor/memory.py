@@ -17,10 +17,10 @@ from decisis.store.agents_md import BLOCK, has_codevira_block, lists_decisions, 
 from decisis.store.files import read_exact, read_source, stamp
 from decisis.store.index import FILE, open_fresh
 from decisis.store.log import read_log
-from decisis.store.markers import settle_log
 from decisis.store.options import OPTIONS, PERSIST_CONFIG
 from decisis.store.places import link_out
 from decisis.store.project import Store
+from decisis.store.tracked import settle_log
 
 _SETTINGS = ("enforcement.yaml", "decisis.toml")
 _LESSER_LOGS = "sessions skills reflections pending_conflicts learned_rules working preferences".split()

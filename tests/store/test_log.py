@@ -1,10 +1,13 @@
 """The decisions log as people save it."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
 
+from decisis.store.errors import Invalid
+from decisis.store.files import MAX_MEMORY_BYTES
 from decisis.store.index import quick_index
 from decisis.store.indexer import open_index
 from decisis.store.log import MAX_LINE_CHARACTERS, parse_log
@@ -99,3 +102,15 @@ def test_values_of_any_type_leave_the_guard_and_the_commands_working(repo, store
 
 def test_a_record_glued_to_another_is_read():
     assert [line["id"] for line in parse_log('{"id":"A"}{"id":"B","x{"id":"C","decision":"c"}')[0]] == ["A", "C"]
+
+
+def test_a_log_past_its_limit_is_reported_and_neither_read_nor_added_to(store):
+    record(store, "Prices are in cents")
+    os.truncate(store.log, MAX_MEMORY_BYTES + 1)
+
+    for opened in (quick_index, open_index):
+        with opened(store) as index:
+            assert f"larger than {MAX_MEMORY_BYTES:,} bytes" in index.problems[0]
+    with pytest.raises(Invalid, match="larger than"):
+        record(store, "Dates are in UTC")
+    assert os.path.getsize(store.log) == MAX_MEMORY_BYTES + 1
