@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from subject import Subject, print_floors
+from subject import Subject, print_floors, take_turns
 
 ROUNDS = 15
 ADRS = 200
@@ -62,13 +62,8 @@ def jobs(subject: Subject, count: int) -> dict[str, Callable[[int], object]]:
 def measure(program: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         subject = Subject(program, Path(scratch))
-        floor = (subject.program.with_name("python"), "-c", "import json, sqlite3")
-        plan = {
-            "python floor": lambda _: subject.must(Path(scratch), *floor),
-            **jobs(subject, 0),
-            **jobs(subject, ADRS),
-        }
-        print_floors(plan, ROUNDS)
+        plan = {"python floor": lambda _: subject.floor(), **jobs(subject, 0), **jobs(subject, ADRS)}
+        print_floors(take_turns(plan, ROUNDS))
 
 
 if __name__ == "__main__":

@@ -8,17 +8,14 @@ With FOLDER, the repository is built there and kept.
 from __future__ import annotations
 
 import json
-import resource
 import shutil
-import statistics
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
 from hook import PYTHON
-from subject import Subject
+from subject import Samples, Subject, print_floors, timed
 
 ROUNDS = 15
 FILES, DECISIONS, LOCKS, ADRS, FENCES, CARDS, EDITS = 1000, 200, 20, 30, 20, 10, 100
@@ -91,13 +88,6 @@ def edit(subject: Subject, repo: Path, turn: int) -> None:
     subject.tool(repo, "Write", arguments, f"s{turn // 10}", "PostToolUse")
 
 
-def timed(job: Callable[[], object]) -> tuple[float, float]:
-    """Milliseconds on the clock, and of processor time in all the processes that it started."""
-    begin, used = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    job()
-    return 1000 * (time.perf_counter() - begin), 1000 * (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used)
-
-
 def measure(subject: Subject) -> None:
     repo = build(subject)
 
@@ -111,23 +101,19 @@ def measure(subject: Subject) -> None:
             edit(subject, repo, EDITS + 3 * turn + step)
         subject.must(repo, "git", "add", "-A")
 
-    python = subject.program.with_name("python")
     plan: dict[str, tuple[Callable[[int], object], Callable[[], object]]] = {
-        "python floor": (int, lambda: subject.must(repo, python, "-c", "import json, sqlite3")),
+        "python floor": (int, subject.floor),
         "three files staged": (stage, doctor),
         "after a commit": (lambda _: subject.commit(repo, "Work"), doctor),
         "nothing changed": (int, doctor),
         "first run": (lambda _: shutil.rmtree(repo / ".codevira-cache/doctor"), doctor),
     }
-    samples: dict[str, list[tuple[float, float]]] = {name: [] for name in plan}
+    samples: Samples = {name: [] for name in plan}
     for turn in range(ROUNDS + 1):
         for name, (prepare, job) in plan.items():
             prepare(turn)
             samples[name].append(timed(job))
-    medians = {name: [statistics.median(kind) for kind in zip(*own[1:], strict=True)] for name, own in samples.items()}
-    floor = medians["python floor"]
-    for name, (wall, processor) in medians.items():
-        print(f"{name:20}{wall:8.1f} ms{wall / floor[0]:7.1f} floors{processor / floor[1]:7.1f} by processor time")
+    print_floors({name: times[1:] for name, times in samples.items()})
 
 
 if __name__ == "__main__":

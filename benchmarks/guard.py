@@ -14,8 +14,7 @@ from pathlib import Path
 from subject import Subject
 
 
-def score(program: str, cases: Path, *, show_misses: bool = False) -> tuple[float, float]:
-    """Return the shares of violating and of harmless edits that were stopped."""
+def score(program: str, cases: Path, *, show_misses: bool = False) -> None:
     total: Counter[tuple[str, str]] = Counter()
     stopped: Counter[tuple[str, str]] = Counter()
     with tempfile.TemporaryDirectory() as scratch:
@@ -39,7 +38,6 @@ def score(program: str, cases: Path, *, show_misses: bool = False) -> tuple[floa
         for counts in (stopped, total)
     )
     print(f"stopped {caught}/{bad} violations and {wronged}/{good} harmless edits")
-    return caught / bad, wronged / good
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from subject import Subject, print_floors
+from subject import Subject, print_floors, take_turns
 
 ROUNDS = 21
 FILES = 10_000
@@ -75,7 +75,7 @@ def jobs(subject: Subject) -> dict[str, Callable[[int], object]]:
         return lambda _: subject.tool(repo, "Bash", {"command": command}, "shell", event)
 
     return {
-        "python floor": lambda _: subject.must(repo, subject.program.with_name("python"), "-c", "import json, sqlite3"),
+        "python floor": lambda _: subject.floor(),
         "git status": lambda _: subject.must(repo, "git", "status", "--porcelain"),
         "block, long Python": edit("long.py", "bcrypt.hashpw(password)", "hashlib.md5(password, {})", True),
         "pass, long Python": edit("long.py", "item.size * 499", "item.size * 1{}", False),
@@ -88,8 +88,7 @@ def jobs(subject: Subject) -> dict[str, Callable[[int], object]]:
 
 def measure(program: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        plan = jobs(Subject(program, Path(scratch)))
-        print_floors(plan, ROUNDS)
+        print_floors(take_turns(jobs(Subject(program, Path(scratch))), ROUNDS))
 
 
 if __name__ == "__main__":

@@ -10,17 +10,16 @@ from __future__ import annotations
 import json
 import os
 import random
-import resource
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from subject import Subject
+from subject import Samples, Subject, print_floors, timed
 
 ROUNDS, EDITS = 31, 1000
 
@@ -31,17 +30,18 @@ class Agent:
     def __init__(self, subject: Subject, repo: Path) -> None:
         self.subject, self.repo = subject, repo
         self.session = os.urandom(4).hex()
-        self.samples: dict[str, list[tuple[float, float]]] = defaultdict(list)
+        self.samples: Samples = defaultdict(list)
 
-    def timed(self, name: str, *argv: str | Path, stdin: str = "") -> None:
-        begin, used = time.perf_counter(), _processor_time()
-        done = self.subject.run(self.repo, *argv, stdin=stdin)
-        self.samples[name].append((time.perf_counter() - begin, _processor_time() - used))
-        assert done.returncode == 0 and not done.stderr, done.stderr
+    def time(self, name: str, job: Callable[..., object], *arguments: object) -> None:
+        self.samples[name].append(timed(job, *arguments))
 
     def send(self, name: str, event: str, **fields: Any) -> None:
+        def hook() -> None:
+            done = self.subject.run(self.repo, self.subject.program, "hook", "claude-code", stdin=json.dumps(payload))
+            assert done.returncode == 0 and not done.stderr, done.stderr
+
         payload = {"hook_event_name": event, "session_id": self.session, "cwd": str(self.repo), **fields}
-        self.timed(name, self.subject.program, "hook", "claude-code", stdin=json.dumps(payload))
+        self.time(name, hook)
 
     def call(self, name: str, tool: str, arguments: dict[str, str], path: Path | None = None, text: str = "") -> None:
         call = {"tool_name": tool, "tool_input": arguments, "tool_use_id": os.urandom(8).hex()}
@@ -61,8 +61,8 @@ def hooks(subject: Subject, repo: Path) -> None:
     agent.send("start", "SessionStart", source="startup")
     for turn in range(ROUNDS):
         path, other = files[turn], files[-1 - turn]
-        agent.timed("python floor", subject.program.with_name("python"), "-c", "import json, sqlite3")
-        agent.timed("git status", "git", "status", "--porcelain")
+        agent.time("python floor", subject.floor)
+        agent.time("git status", subject.must, repo, "git", "status", "--porcelain")
         agent.send("a prompt", "UserPromptSubmit", prompt=f"Change step {turn}")
         agent.call("a read", "Read", {"file_path": str(path)})
         agent.edit(path, "return total", "return 1 + total")
@@ -71,12 +71,7 @@ def hooks(subject: Subject, repo: Path) -> None:
         agent.send("a stop", "Stop")
     recorded = json.loads(subject.must(repo, subject.program, "verify", agent.session, "--json"))["files"]
     assert len(recorded) == 2 * ROUNDS, "changes were not recorded"
-    medians = {
-        name: [statistics.median(part) for part in zip(*times, strict=True)] for name, times in agent.samples.items()
-    }
-    floor = medians["python floor"]
-    for name, (wall, used) in list(medians.items())[1:]:
-        print(f"{name:20}{1000 * wall:7.1f} ms{wall / floor[0]:6.2f} floors{used / floor[1]:6.2f} in processor time")
+    print_floors({name: times for name, times in agent.samples.items() if name != "start"})
 
 
 def validate(subject: Subject, repo: Path) -> None:
@@ -108,11 +103,6 @@ def disk(subject: Subject, _: Path) -> None:
     subject.must(repo, subject.program, "why", "table.py:1")  # which builds the events' index
     used = sum(path.stat().st_blocks for top in (".git/decisis", ".codevira-cache") for path in (repo / top).rglob("*"))
     print(f"{EDITS:,} edits of a {len(''.join(lines)) // 1000} KB file: {512 * used / 1e6:.2f} MB after gc, in all")
-
-
-def _processor_time() -> float:
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return used.ru_utime + used.ru_stime
 
 
 def measure(program: str, size: str = "1000000", *parts: str) -> None:

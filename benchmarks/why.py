@@ -14,7 +14,6 @@ import json
 import os
 import random
 import re
-import resource
 import statistics
 import subprocess
 import sys
@@ -23,6 +22,7 @@ from collections import Counter
 from pathlib import Path
 
 import pygit2
+from subject import timed
 
 from decisis.headless.clients.dispatch import read_call
 from decisis.headless.hook.handle import handle
@@ -139,11 +139,8 @@ def agreement(source, options):
 
 
 def cost(folder, *words):
-    """Processor time, which other work on the machine disturbs less."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    ask(folder, *words)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    """Milliseconds of processor time, which other work on the machine disturbs less."""
+    return timed(ask, folder, *words)[1]
 
 
 def scale(small, large):
@@ -161,7 +158,7 @@ def scale(small, large):
         pairs = [(cost(small, *words), cost(large, *words)) for words in commands]
         one, other = map(statistics.median, zip(*pairs, strict=True))
         ratios.append(other / one)
-        print(f"{name:22}{one * 1000:5.0f} ms {other * 1000:5.0f} ms  x{other / one:.2f}")
+        print(f"{name:22}{one:5.0f} ms {other:5.0f} ms  x{other / one:.2f}")
     return max(ratios) <= 1.5
 
 
