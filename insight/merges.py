@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import glob
 import os
+import shlex
 
 from decisis.store.errors import Invalid, Misplaced
 from decisis.store.files import read_exact, replace_text
@@ -85,6 +86,5 @@ def next_step(store: Store, settled: list[str]) -> str:
         said.append(f"Still in conflict, for you to settle: {', '.join(left)}.")
     if said:
         names = dict.fromkeys(MEMORY if name.startswith(f"{MEMORY}/") else name for name in [*settled, *left])
-        words = " ".join(f'"{name}"' if " " in name else name for name in names)
-        said.append(f"{'Then' if left else 'Now'} run `git add {words}` and `{then or 'git commit'}`.")
+        said.append(f"{'Then' if left else 'Now'} run `git add {shlex.join(names)}` and `{then or 'git commit'}`.")
     return " ".join(said)

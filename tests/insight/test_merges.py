@@ -9,6 +9,7 @@ from decisis.insight import decisions
 from decisis.insight.decisions import Draft
 from decisis.insight.disputes import settle_dispute, waiting_disputes
 from decisis.insight.memory import skills
+from decisis.insight.merges import next_step
 from decisis.insight.sync import sync
 from decisis.store.ledger import PERSON
 from decisis.store.records import Records
@@ -226,3 +227,7 @@ def test_modes_from_both_sides_hold_and_of_two_the_stricter(repo, store):
     [clash] = waiting_disputes(merged.store)
     settle_dispute(merged.store, clash.id)
     assert "# Too noisy" in text and "DC was off" in str(clash.remark) and not waiting_disputes(merged.store)
+
+
+def test_a_file_s_name_stays_one_word_of_the_command_to_paste(store):
+    assert "`git add 'docs/adr/0001-q&a.md' 'a $(b).md'`" in next_step(store, ["docs/adr/0001-q&a.md", "a $(b).md"])
