@@ -33,7 +33,7 @@ def here() -> Store:
 def here_or_new() -> Store:
     """The project around the working folder, or the one that `init` would make there."""
     folder = os.path.realpath(os.getcwd())
-    return find_store(folder) or Store(find_checkout(folder) or folder)
+    return readable(found) if (found := find_store(folder)) else Store(find_checkout(folder) or folder)
 
 
 def whole(source: TextIO) -> str:
