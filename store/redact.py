@@ -65,12 +65,41 @@ _SHAPES = (
     ("password", ("mysql", "mariadb"), rf"((?:mysql|mariadb)\w{{0,6}}(?: [^\n|;&]{{0,200}}?)? -p){_ARGUMENT}"),
     ("password", ("sshpass ", " login "), rf"((?:sshpass| login(?: [^\n|;&]{{0,200}}?)?) -p ){_ARGUMENT}"),
     ("password", ("redis-cli ",), rf"(redis-cli(?: [^\n|;&]{{0,200}}?)? -a ){_ARGUMENT}"),
+    (
+        "password",
+        ("-u ", "-U "),
+        rf"(-[uU] [^\s-]\S{{0,60}} -[pP] )(?=[\"']?(?:[A-Za-z]\S{{0,60}}\d|\d+[A-Za-z]))(?!\S*[:/]){_ARGUMENT}",
+    ),
+    (
+        "password",
+        ("htpasswd -",),
+        rf"(htpasswd -\w{{0,4}}b\w{{0,4}}(?: [^\s|;&>]{{1,200}}){{1,2}} )(?![|;&>]){_ARGUMENT}",
+    ),
+    (
+        "password",
+        ("--password-stdin", "--with-token"),
+        rf"(echo (?:-n )?){_ARGUMENT}(?= ?\|[^\n|]{{0,200}} --(?:password-stdin|with-token))",
+    ),
+    ("secret", ("secret set ",), rf"(secret set \S{{1,100}} (?:-b |--body[ =])){_ARGUMENT}"),
+    ("secret", ("create secret ",), rf"(--from-literal[ =][\w.-]{{1,100}}=){_ARGUMENT}"),
+    (
+        "secret",
+        (" as the ", " as my "),
+        r"(?<![\w/.-])(?=[A-Za-z]{0,60}\d)(?=\w{0,60}[a-z])\w{12,200}+"
+        r"(?=[\"'`]? as (?:the|my) (?:\w{1,12} )?(?:password|token|secret|(?i:api) key))",
+    ),
+    # A user's name and then the password, as arguments.
+    (
+        "password",
+        ("auth=(", "login(", "Auth(", "Credential("),
+        r"""((?:auth=|login|Auth|Credential)\([^\n,()]{1,80}, ?\\{0,3}["'])(?![$<{%])[^\s"'\\]{6,200}""",
+    ),
     ("password", ("IDENTIFIED BY '", " PASSWORD '"), r"((?:IDENTIFIED BY| PASSWORD) ')(?![$<{%])[^'\n]{4,200}(?=')"),
 )
 NAMES: tuple[str, ...] = ("password", "passwd", "passphrase", "secret", "token", "_pass", "api_key", "api-key")
 NAMES += ("apikey", "access_key", "accountkey", "accesskey")
 # These name other things too, so their value must look random.
-VAGUE_NAMES = ("key", "pwd", "auth", "credential", "sig=", "signature=", "contrase", "passwort")
+VAGUE_NAMES = ("key", "pw", "auth", "credential", "sig=", "signature=", "contrase", "pass", "psk", "salt")
 _SECRET_KEYS = (*NAMES, "authorization", "cookie", "credentials", "private_key", "privatekey", "secret_key")
 _SECRET_STARTS = (
     ".env id_rsa id_dsa id_ecdsa id_ed25519 credentials secrets. secret. client_secret service-account service_account"

@@ -18,9 +18,16 @@ _ASSIGNED = (
 # Any other way of giving a name its value: a longer name, a type, an element, an argument, or a word between them.
 _NEAR = (
     rf"(?:({'|'.join(NAMES)})|{'|'.join(VAGUE_NAMES)})(?:(?<==)|[\w-]{{0,24}}+)"
-    r"(?:(?:\n|\\+n)[ \t]{0,20}(?=value:)|\\+t|[ \t\\\"'`*\]=:>,(?]|\b(?:is|to|value|default|string|str|token)\b"
-    r"|\b[br](?=[\\\"'])){0,24}+(?:(?<![\w-])|(?<=\\t))"
+    r"(?:(?:\n|\\+n)[ \t]{0,20}(?=value:)|[(|>=\\]-?(?:\r?\n|\\+n)[ \t]{1,20}|(?:\x1b|\\+u001b)\[[\d;]{0,12}m|\\+t"
+    r"|[ \t\\\"'`*\]=:>,(?|]|\b(?:is|to|value|default|string|str|token)\b|\bpass:"
+    r"|\b[br](?=[\\\"'])){0,24}+(?:(?<![\w-])|(?<=\\t)|(?<=[\d\[]m))"
     r"([\w+/@#!%^&*.~-]{8,300}+=?=?)(?![(\[{])"
+)
+# A few words or a line end away, as in "the password for staging is ...". Only what a generator makes counts there.
+_FURTHER = (
+    rf"(?i:{'|'.join(NAMES)}|key(?<=[ _-]key)(?= for |:))"
+    r"(?:(?:\\+n|\W){1,12}+[A-Za-z]{1,12}+){0,4}(?:\\+n|[^\w/+.-]){1,24}+"
+    r"((?=[\w-]{0,60}[a-z])(?=[\w-]{0,60}[A-Z])[A-Za-z0-9][\w-]{15,300}+)(?![(\[{/+=])"
 )
 _VAGUE_OWNERS = (
     r"(?:private|signing|encryption|master|license|app|api|client|subscription|account|auth|admin|service|session|hmac"
@@ -41,7 +48,10 @@ def hide_values(text: str, places: list[int]) -> str:
     for start in places:
         if start < end or text.endswith("PublicKey", 0, start):
             continue
-        if span := _assigned(text, start) or _near(text, start):
+        span = _assigned(text, start)
+        if not span and has_mixed_word(text[start : start + 90].encode("latin-1", "replace")):
+            span = _near(text, start) or _further(text, start)
+        if span:
             parts += [text[end : span[0]], _HIDDEN]
             end = span[1]
             if end - span[0] >= 300:
@@ -62,20 +72,24 @@ def _assigned(text: str, start: int) -> tuple[int, int] | None:
 
 
 def _near(text: str, start: int) -> tuple[int, int] | None:
-    worthwhile = has_mixed_word(text[start : start + 90].encode("latin-1", "replace"))
-    found = re.compile(_NEAR, re.IGNORECASE).match(text, start) if worthwhile else None
+    found = re.compile(_NEAR, re.IGNORECASE).match(text, start)
     if not found or not _looks_random(value := found[2].rstrip(".")):
         return None
     name, before = text[start : found.start(2)], text[max(0, start - 16) : start]
     if re.match(r"(?i)author(?!ization)|keyword|keyboard|tokeni[sz]|secretar|\w*?(?:id|path|file|url|hash)s?\b", name):
         return None
     if name[:3].lower() == "key":
-        owned = re.search(_VAGUE_OWNERS, before, re.IGNORECASE) or (name.startswith("KEY=") and before.endswith("_"))
+        owned = re.search(_VAGUE_OWNERS, before, re.IGNORECASE) or (re.match(r"KEY\b", name) and before.endswith("_"))
         if not owned or len(value) < 16:
             return None
     # After a plain word, a hash is most likely a commit's.
     in_prose = name.rstrip()[-1] not in "=:>\"'`" and re.fullmatch(r"[\da-f]{7,12}|[\da-f]{40}", value)
     return None if in_prose else (found.start(2), found.start(2) + len(value))
+
+
+def _further(text: str, start: int) -> tuple[int, int] | None:
+    found = re.compile(_FURTHER).match(text, start)
+    return found.span(1) if found and _looks_random(found[1]) else None
 
 
 def _looks_random(value: str) -> bool:
@@ -84,7 +98,8 @@ def _looks_random(value: str) -> bool:
     numbers = sum(map(str.isdigit, pieces))
     if not numbers or numbers == len(pieces) or re.fullmatch(_WORDLIKE, value):
         return False
-    return len(pieces) >= 5 and sum(map(len, pieces)) < 3.2 * len(pieces) and numbers >= 2 or _is_leet(value)
+    enough = 5 if numbers >= 2 else 8
+    return len(pieces) >= enough and sum(map(len, pieces)) < 3.2 * len(pieces) or _is_leet(value)
 
 
 def _is_leet(value: str) -> bool:

@@ -28,6 +28,7 @@ NOISE = "a1B2c3D4e5F6g7H8i9J0k1L2"
         ("mysql --password hunter2hunter2", "hunter2"),
         ("AccountName=shop;AccountKey=Zm9vYmFyYmF6==;Suffix=x", "Zm9v"),
         ("postgres://u:p@ss1word@host", "ss1word"),
+        ("my api key is EUnys9MaZmoSmadroIavrC, use it", "EUnys9"),
         ("the password is hunter22", "hunter22"),
         (f'{{"client_secret": "{NOISE}"}}', NOISE),
         (f"-----BEGIN RSA PRIVATE KEY-----\n{NOISE}\n-----END RSA PRIVATE KEY-----", NOISE),
@@ -70,6 +71,9 @@ def test_secrets_go(text, secret):
         'cache_key = "a1B2c3D4e5F6g7H8i9"',
         "hf_hub_download_with_many_retries(npm_package_dependencies_of_the_app)",
         "mkdir -p build && mysql -u root -p shop && curl -u $USER:$PASS host",
+        "docker run -u 1000 -p 8080:80 app && psql -U app -p 5432",
+        "The token for the session is in OAuth2AccessTokenResponse",
+        "12 passed in 3f786850e387",
         "task-scheduler-and-its-many-long-words",
     ],
 )
@@ -105,7 +109,8 @@ def test_no_cut_leaves_half_a_secret():
 
 @pytest.mark.parametrize(
     "piece",
-    ["eyJ-", "token=", 'token="', "PRIVATE KEY ", "sk-", "SG.", "://a:", "curl ", "mysql ", "key a1", "AAAA\n", "a@"],
+    ["eyJ-", "token=", 'token="', "PRIVATE KEY ", "sk-", "SG.", "://a:", "curl ", "mysql ", "key a1", "AAAA\n", "a@"]
+    + ["-u a -p ", "htpasswd -b ", "echo --password-stdin", "login(", "abcdefg1 as the ", "token abcdefg1 "],
 )
 def test_repeated_beginnings_do_not_hang(piece):
     text = "-----BEGIN " + piece * (300_000 // len(piece)) + "( PRIVATE KEY @"

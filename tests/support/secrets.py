@@ -78,6 +78,27 @@ ALTER ROLE app WITH PASSWORD '@@';
 the API key is @@
 set the password to @@ please
 **Password:** `@@`
+| password | @@ |
+the db password for staging is @@
+here is the key for prod: @@
+use @@ as the password
+our admin pw is @@
+SIGNING_SALT=@@
+ENV STRIPE_KEY @@
+#define WIFI_PSK "@@"
+requirepass @@
+keytool -storepass @@ -list
+openssl enc -pass pass:@@
+mongosh -u admin -p @@
+sqlcmd -S db -U sa -P @@
+htpasswd -b .htpasswd bob @@
+echo @@ | docker login --password-stdin
+gh secret set DEPLOY --body @@
+kubectl create secret generic db --from-literal=url=@@
+requests.get(url, auth=("bob", "@@"))
+smtp.login(user, "@@")
 """.strip().split("\n")
 SHAPES = [*TOKENS, *NAMED, "- name: DB_PASSWORD\n  value: @@", "password\t=\t@@", pem("@@"), pem("@@", "OPENSSH ")]
 SHAPES += ["@@\n" + pem("@@").partition("\n")[2]]
+SHAPES += ["password: |\n  @@", 'SECRET_KEY = (\n    "@@"\n)', 'variable "db_password" {\n  default = "@@"\n}']
+SHAPES += ["Your new API key:\n@@", "\x1b[32mAPI_KEY\x1b[0m=\x1b[1m@@\x1b[0m"]
