@@ -34,7 +34,9 @@ from decisis.store.ledger import Actor, Ledger
 from decisis.store.project import Store
 from decisis.store.roadmap import Phase, number_of, same_number
 from decisis.store.roadmap_file import Board, changing
+from decisis.store.writer import MAX_RECORD_CHARACTERS
 
+_A_STATUS = 40  # characters, enough for a status or a date
 _PLACES = {"done": "completed", "complete": "completed", "completed": "completed", "deferred": "deferred"}
 _PLACES |= dict.fromkeys(("in_progress", "blocked", "current", "active"), "current")
 _PLACES |= dict.fromkeys(("pending", "upcoming", "planned", "todo"), "upcoming")
@@ -205,7 +207,10 @@ def _change(store: Store, actor: Actor, action: str) -> Iterator[Board]:
         held = board.entries  # so that no new entry takes the `id` of a removed one
         old = phases(held)
         yield board
-    new, lines = phases(board.entries), []
+        new = phases(board.entries)
+        for name, phase in new.items():
+            _require_small(phase, old.get(name))
+    lines = []
     for name, phase in (new | old).items():
         if name not in new:
             lines.append(f"removed {phase.title} {json.dumps(phase.fields, default=str, ensure_ascii=False)}")
@@ -216,6 +221,13 @@ def _change(store: Store, actor: Actor, action: str) -> Iterator[Board]:
     if lines:
         with contextlib.suppress(OSError, Busy), Ledger(store) as ledger:
             ledger.append("roadmap", actor, {"action": action}, {"text": "\n".join(lines)})
+
+
+def _require_small(phase: Phase, was: Phase | None) -> None:
+    """One that was made longer by hand may still be moved, completed and shortened."""
+    grown = not was or any(len(phase.text(key)) > max(len(was.text(key)), _A_STATUS) for key in phase.fields)
+    if grown and len(str(phase.fields)) > MAX_RECORD_CHARACTERS:
+        raise Invalid(f"A phase may hold {MAX_RECORD_CHARACTERS:,} characters; shorten it or link a document.")
 
 
 def passed_tests(store: Store) -> list[str]:

@@ -151,3 +151,15 @@ def test_bulk_import_keeps_the_good_entries_and_all_their_keys(store):
     assert places(store) == {"0": "completed", "1": "current", "3": "upcoming"}
     assert read_roadmap(store).find(0).fields["notes"] == "x"
     assert roadmap.import_phases(store, AGENT, phases)[:2] == (0, 3)
+
+
+def test_a_phase_has_a_limit_that_does_not_trap_one_written_by_hand(store):
+    path = saved(store, BY_HAND.replace("Invoices", "i" * 70_000))
+    before = path.read_text()
+    with pytest.raises(Invalid, match="64,000 characters"):
+        roadmap.add_phase(store, AGENT, None, "Search", description="word " * 400_000)
+    with pytest.raises(Invalid, match="64,000 characters"):
+        roadmap.edit_phase(store, AGENT, None, next_action="word " * 13_000)
+    assert path.read_text() == before
+    roadmap.start_phase(store, AGENT, 3)
+    assert roadmap.edit_phase(store, AGENT, 3, name="Bills").name == "Bills"
