@@ -123,13 +123,20 @@ def _in_project(call: Call, shell: Effects | None, mine: set[str], index: Index,
             unchecked = f"{unchecked}\n{report(store, session, [late])}".strip()
     if judged and verdict.outcome == "ask":
         return Answer("ask", f"{warning}\n{unchecked}".strip())
+    return _passing(call, session, "\n".join(filter(None, (warning, unchecked, _beside(index, session, paths, edits)))))
+
+
+def _beside(index: Index, session: Session, paths: list[str], edits: list[Edit]) -> str:
     from decisis.headless.hook.telling import beside_edit
 
     try:
-        beside = within_spare(lambda: beside_edit(index, session, paths, edits=edits))
+        return within_spare(lambda: beside_edit(index, session, paths, edits))
     except TooSlow:
-        beside = ""  # the agent has not been told, so it hears this beside its next edit
-    text = "\n".join(filter(None, (warning, unchecked, beside)))
+        return ""  # the agent has not been told, so it hears this beside its next edit
+
+
+def _passing(call: Call, session: Session, text: str) -> Answer:
+    """A client that drops what a passing answer says is told after the tool instead."""
     if text and not call.hears_before:
         session.notes["held"] = f"{session.notes.get('held', '')}\n{text}".strip()
         return Answer()

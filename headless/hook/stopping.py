@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import takewhile
 
 from decisis.headless.hook.call import Answer
+from decisis.store.words import some
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,8 +40,7 @@ def _untested(call: Call, store: Store, events: list[Event]) -> str:
     command = Settings(store).layout.test_command
     if not (command or evidence.tests or has_tests(store)):
         return ""
-    paths = list(evidence.untested)
-    files = ", ".join(paths[:3]) + (f" and {len(paths) - 3} more" if len(paths) > 3 else "")
+    files = some(list(evidence.untested))
     state = "the last test run failed" if evidence.tests else "no test has passed since"
     tests = f"`{command[:200]}`" if command else "the tests"
     return f"decisis: you changed {files}, and {state}. Get {tests} to pass, or tell the developer what is unverified."

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from decisis.headless.hook.unchecked import refusal_lines
 from decisis.insight.memory.tokens import metered, renew_share
 from decisis.store import deadline
 from decisis.store.files import read_source
@@ -32,7 +33,6 @@ def at_start(call: Call, index: Index, session: Session) -> str:
     from decisis.insight.brief import brief, lessons_in
     from decisis.insight.questions.gist import gist
     from decisis.insight.standing import standing
-    from decisis.store.formats import is_refusal
     from decisis.store.readable import refusals
 
     source, moment = session.notes.get("started", (None, 0))
@@ -49,8 +49,7 @@ def at_start(call: Call, index: Index, session: Session) -> str:
         pass  # the first shell command makes the copies that are left
     text = metered(session, brief(index, standing(index.store, gist(index.store, call.session))), essential=True)
     _mark(session, "prompt", lessons_in(text, index.store))
-    newer = filter(is_refusal, dict.fromkeys(refusals(index.store) + index.problems))
-    return "\n".join([*(f"decisis: some of the memory was not evaluated. {problem}" for problem in newer), text])
+    return "\n".join([*refusal_lines(refusals(index.store) + index.problems), text])
 
 
 def with_prompt(call: Call, index: Index, session: Session) -> str:

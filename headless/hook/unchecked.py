@@ -5,6 +5,7 @@ from __future__ import annotations
 from decisis.store.deadline import Clock, left
 from decisis.store.failures import record_failure
 from decisis.store.files import MAX_FILE_BYTES
+from decisis.store.formats import is_refusal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,12 +35,13 @@ def report(store: Store, session: Session, problems: list[str]) -> str:
     more = [f"{len(skipped) - _MOST:,} more changes of that call were not evaluated."] * (len(skipped) > _MOST)
     for problem in [*skipped[:_MOST], *more, *lasting]:
         record_failure(store, problem)
-    if not (skipped or lasting):
-        return ""
-    from decisis.store.formats import is_refusal
-
-    lines = [f"decisis: some of the memory was not evaluated. {problem}" for problem in lasting if is_refusal(problem)]
+    lines = refusal_lines(lasting)
     return "\n".join([*lines, _told(skipped)] if skipped else lines)
+
+
+def refusal_lines(problems: list[str]) -> list[str]:
+    """Of the lasting faults, the agent hears only of what a later release wrote."""
+    return [f"decisis: some of the memory was not evaluated. {p}" for p in dict.fromkeys(problems) if is_refusal(p)]
 
 
 def _told(skipped: list[str]) -> str:

@@ -15,7 +15,7 @@ from decisis.headless.clients.entries import CONFIGS
 from decisis.insight.capture.files import is_ignored
 from decisis.insight.capture.worktree import SMALL_PROJECT, reflog_size, shared_status, small_listing
 from decisis.store.errors import Invalid
-from decisis.store.files import read_exact, read_source, replace_text, stamp
+from decisis.store.files import drop_leftovers, read_exact, read_source, replace_text, stamp
 from decisis.store.redact import is_secret_file, redact
 
 TYPE_CHECKING = False
@@ -119,10 +119,7 @@ def _sources(store: Store, words: list[str]) -> list[str]:
 
 def look_around(index: Index, session: Session) -> None:
     """At the start of a session, make the copies that its first shell command would otherwise wait for."""
-    folder = os.path.join(index.store.cache, "copies")
-    for entry in os.scandir(folder) if os.path.isdir(folder) else ():
-        if entry.stat().st_mtime < time.time() - _COPY_SECONDS:
-            os.unlink(entry.path)
+    drop_leftovers(os.path.join(index.store.cache, "copies"), _COPY_SECONDS, "")
     names, complete = watched(index)
     if not complete:
         session.notes["dirty"] = dirty_files(index.store) or []
