@@ -17,7 +17,6 @@ from decisis.insight.memory.outcomes import judge_outcomes
 from decisis.insight.rules import rules_of
 from decisis.insight.settling import settle_papers
 from decisis.store.agents_md import has_codevira_block, update_agents_md
-from decisis.store.attributes import ensure_union
 from decisis.store.create import create_store, lost_decisions, restore_log
 from decisis.store.disputes import open_disputes
 from decisis.store.errors import Invalid
@@ -30,6 +29,7 @@ from decisis.store.peer_files import write_peer_files
 from decisis.store.progress import Progress
 from decisis.store.project import MEMORY, Store
 from decisis.store.settings import Settings
+from decisis.store.tracked import ensure_union
 from decisis.store.tree import matches_a_file
 from decisis.store.words import some
 from decisis.store.writer import writing

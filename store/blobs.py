@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from decisis.store.pack import Pack
     from decisis.store.project import Store
 
-_SALT = 16  # bytes
+SALT = 16  # bytes
 
 
 def digest(text: str | bytes) -> str:
@@ -35,12 +35,12 @@ def make_blob(content: dict[str, Any], key: bytes | None = None) -> tuple[str, b
     """A name and its blob. Under one `key`, equal content gets one name."""
     text = json.dumps(content, sort_keys=True).encode()
     inner = digest(text).encode()
-    salt = os.urandom(_SALT) if key is None else bytes.fromhex(digest(key + inner))[:_SALT]
+    salt = os.urandom(SALT) if key is None else bytes.fromhex(digest(key + inner))[:SALT]
     return digest(salt + inner), salt + text
 
 
 def name_of(blob: bytes) -> str:
-    return digest(blob[:_SALT] + digest(blob[_SALT:]).encode())
+    return digest(blob[:SALT] + digest(blob[SALT:]).encode())
 
 
 def unpacked(data: bytes) -> bytes:
@@ -84,7 +84,7 @@ class Blobs:
 
     def get(self, name: str | None) -> dict[str, Any]:
         blob = self.raw(name) if is_name(name) else None
-        return dict(json.loads(blob[_SALT:])) if blob and name_of(blob) == name else {}
+        return dict(json.loads(blob[SALT:])) if blob and name_of(blob) == name else {}
 
     def raw(self, name: Any) -> bytes | None:
         """None if it is not there, and empty if it cannot be unpacked."""

@@ -8,7 +8,6 @@ import re
 from typing import TYPE_CHECKING
 
 from decisis.store import clock, log
-from decisis.store.attributes import ensure_union
 from decisis.store.blobs import get_blob
 from decisis.store.errors import Invalid
 from decisis.store.files import read_exact, replace_text
@@ -17,7 +16,7 @@ from decisis.store.ledger import read_events
 from decisis.store.merge.markers import plain_text, saved_like
 from decisis.store.project import MEMORY, Store
 from decisis.store.readable import readable
-from decisis.store.tracked import TrackedLog
+from decisis.store.tracked import TrackedLog, ensure_union
 
 if TYPE_CHECKING:
     from decisis.store.log import Line

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from decisis.store import scope
-from decisis.store.accents import existing_name
+from decisis.store.spelling import existing_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

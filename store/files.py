@@ -32,6 +32,18 @@ def read_source(path: str) -> str | None:
         return file.read()
 
 
+def as_read(text: str) -> str:
+    """As `read_source` would give it back."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def undecoded(text: str) -> list[tuple[int, str]]:
+    """The first line, from 1, that held bytes of another encoding, with the cause."""
+    at = text.find("\ufffd")
+    cause = "has a character that is not UTF-8, and is read as \ufffd; save the file as UTF-8"
+    return [(text.count("\n", 0, at) + 1, cause)] if at >= 0 else []
+
+
 def read_target(path: str) -> str | None:
     """As `read_source`, through any link: an agent's edit belongs to the project in which it lands."""
     return read_source(os.path.realpath(path) if link_out(path) else path)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
+from decisis.store.files import as_read
 from decisis.store.patience import git_timeout
 
 TYPE_CHECKING = False
@@ -25,7 +26,7 @@ def git(store: Store, *words: str) -> str | None:
 
 def text_of(data: bytes) -> str:
     """As `read_source` gives a file on disk."""
-    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
+    return as_read(data.decode("utf-8", "replace"))
 
 
 def git_bytes(store: Store, *words: str, stdin: bytes = b"") -> bytes | None:

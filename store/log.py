@@ -6,9 +6,10 @@ import json
 import os
 
 from decisis.store.errors import Invalid
-from decisis.store.files import require_size
+from decisis.store.files import as_read, require_size
 from decisis.store.formats import is_refusal, too_new, version
 from decisis.store.places import plain_file
+from decisis.store.spelling import existing_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,11 +49,20 @@ def read_log(path: str) -> tuple[list[Line], list[str]]:
 def read_store_log(store: Store) -> tuple[list[Line], list[str]]:
     """As `read_log`, but a log that once held decisions and is now missing is a problem."""
     if not os.path.lexists(store.log):
+        if problem := misnamed(store.log):
+            return [], [problem]
         from decisis.store.ledger import read_events
 
         if next(read_events(store, ("decision",)), None):
             return [], ["decisions.jsonl is missing, so no decision is in force; run `decisis sync --restore`."]
     return read_log(store.log)
+
+
+def misnamed(path: str) -> str:
+    """The sentence for a log that is there only in another letter case, which a Mac does not mind; else ""."""
+    folder, name = os.path.split(path)
+    saved = name if os.path.lexists(path) else existing_name(folder, name)
+    return "" if saved == name else f"{name} is saved as {saved}, which is not read; rename it to {name}."
 
 
 def decode(data: bytes) -> str:
@@ -78,7 +88,7 @@ def parse_log(text: str, name: str = "decisions.jsonl") -> tuple[list[Line], lis
 
 def _rows(text: str) -> Iterator[tuple[int, str]]:
     """Each line with its number. A record that was spread over several lines comes as one."""
-    rows = (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).split("\n")
+    rows = as_read(text).split("\n")
     end = 0
     for start, row in enumerate(rows):
         if start < end or not row:

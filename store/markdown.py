@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -12,14 +11,13 @@ from functools import cache
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from decisis.store.accents import folded
 from decisis.store.adrs.page import UNCLOSED, Page
 from decisis.store.adrs.page import literal as literal
 from decisis.store.errors import Invalid
 from decisis.store.files import Appender, read_exact, replace_text
 from decisis.store.merge.markers import MARKER, UNSETTLED, marker_line, plain_text
 from decisis.store.project import Store
-from decisis.store.spelling import is_device
+from decisis.store.spelling import folded, is_device, unaccented
 
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n.*?\n(?:---|\.\.\.)[ \t]*(?=\n|\Z)", re.DOTALL)
@@ -118,9 +116,8 @@ def inert(text: str) -> str:
 
 
 def slug(title: str) -> str:
-    """A file name for a title. Letters of scripts that have no Latin form are kept."""
-    bare = "".join(c for c in unicodedata.normalize("NFKD", title) if not "\u0300" <= c <= "\u036f")
-    name = re.sub(r"[\W_]+", "-", unicodedata.normalize("NFC", bare).lower()).strip("-")
+    """A file name for a title."""
+    name = re.sub(r"[\W_]+", "-", unaccented(title).lower()).strip("-")
     name = name.encode()[:80].decode(errors="ignore").strip("-")
     if not name or is_device(name):
         raise Invalid(f"{title!r} makes no usable file name; use a few plain words.")

@@ -8,11 +8,11 @@ import sqlite3
 from itertools import islice
 
 from decisis.store import scope
-from decisis.store.accents import existing_name
 from decisis.store.decision import Decision, texts
 from decisis.store.index import Index, folded, prefixes_of, storable
 from decisis.store.index_rows import create, put
 from decisis.store.related import COMMON
+from decisis.store.spelling import existing_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -17,9 +17,9 @@ from decisis.store.files import Appender, read_exact, replace_text
 from decisis.store.formats import marked, read_known, require_known
 from decisis.store.project import Store
 from decisis.store.redact import redact_all
+from decisis.store.tracked import TrackedLog, ensure_union
 
 Answer = Literal["accepted", "rejected"]
-_ATTRIBUTES = "# Answers count in any order, so a merge keeps both sides' lines.\nanswers.jsonl merge=union\n"
 
 
 @dataclass
@@ -123,11 +123,9 @@ def answered(store: Store) -> set[str]:
 
 def add_answer(store: Store, proposal: Proposal, answer: Answer) -> None:
     path = _writable(store)
-    attributes = os.path.join(os.path.dirname(path), ".gitattributes")
-    if not os.path.lexists(attributes):
-        replace_text(attributes, _ATTRIBUTES)
+    ensure_union(store)
     line = marked("answer", {"id": proposal.id, "answer": answer, "source": proposal.source, "ts": clock.now()})
-    with Appender(path) as file:
+    with TrackedLog(store, path) as file:
         file.append([json.dumps(line)])
 
 

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from decisis.store import clock, log
-from decisis.store.attributes import ensure_union
 from decisis.store.errors import Invalid, NotFound
 from decisis.store.fold import fold
 from decisis.store.formats import refuse_newer
@@ -17,7 +16,7 @@ from decisis.store.ledger import Actor
 from decisis.store.origin import new_id, origin
 from decisis.store.project import Store
 from decisis.store.redact import redact_all
-from decisis.store.tracked import TrackedLog
+from decisis.store.tracked import TrackedLog, ensure_union
 from decisis.store.writer import MAX_RECORD_CHARACTERS
 
 Record = dict[str, Any]

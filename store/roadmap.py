@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from decisis.store.accents import existing_name, folded
 from decisis.store.decision import texts
 from decisis.store.errors import Invalid
 from decisis.store.files import read_cached, stamp, write_cached
+from decisis.store.spelling import existing_name, folded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from itertools import combinations
 from typing import Any
 
-from decisis.store.accents import folded, undecoded
-from decisis.store.files import read_source
+from decisis.store.files import read_source, undecoded
 from decisis.store.merge.markers import UNSETTLED, marker_line, plain_text, remarks_in
 from decisis.store.merge.phases import merge_roadmaps
 from decisis.store.merge.versions import settled_text
 from decisis.store.project import Store
 from decisis.store.roadmap import DISPUTED, FILE, Phase, handle, number_of, roadmap_path, twins
 from decisis.store.roadmap_file import values_of
+from decisis.store.spelling import folded
 
 _REPEATED = "lists a phase for the second time, as a merge can; run `decisis sync` to join the two"
 

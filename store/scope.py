@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from functools import lru_cache
 
-from decisis.store.accents import with_its_accents
 from decisis.store.errors import Invalid
+from decisis.store.spelling import as_on_disk, existing_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,13 +26,13 @@ def tidy(pattern: str, root: str) -> str:
         except ValueError:  # on another drive, or with a NUL
             return pattern
     pattern = os.path.normpath(pattern).replace(os.sep, "/")
-    return "" if pattern == "." else with_its_accents(root, pattern)
+    if root and not pattern.isascii():
+        return existing_name(root, pattern)  # the two forms of an accent look the same
+    return "" if pattern == "." else pattern
 
 
 def normalise(store: Store, patterns: list[str]) -> list[str]:
     """The scope to store. A link is followed, since edits are judged by their real path."""
-    from decisis.store.spelling import as_on_disk
-
     paths = []
     for pattern in filter(str.strip, patterns):
         if problem := past_limit(pattern):

@@ -1,18 +1,25 @@
-"""A log that git tracks: a pull may replace it during an append, and a merge may leave markers in it."""
+"""A log that git tracks: a pull may replace it during an append, and a merge must keep both sides' lines."""
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import time
 from typing import Self
 
-from decisis.store.files import Appender, is_current, read_exact, require_size, stamp
+from decisis.store.errors import Invalid
+from decisis.store.files import Appender, is_current, read_exact, replace_text, require_size, stamp
+from decisis.store.log import misnamed
 from decisis.store.patience import pause
 from decisis.store.project import Store
 
 # An older `index.lock` is that of a commit whose message is being written, or of a git that died.
 _GIT_SECONDS = 3.0
+_UNION = "*.jsonl merge=union"
+_ATTRIBUTES = (
+    f"# Each log folds to one state in any order, so a merge keeps both sides' lines.\n{_UNION} text=auto eol=lf\n"
+)
 _MARKER = r"(?m)^(\ufeff?)(?:<{7,}|\|{7,}|={7,}|>{7,})(?: [^\r\n]*)?(?:\r?\n|\Z)"
 
 
@@ -26,6 +33,8 @@ class TrackedLog(Appender):
         self._seen = ""
 
     def __enter__(self) -> Self:
+        if problem := misnamed(self.path):
+            raise Invalid(problem)  # a second file would hide the first
         if os.path.isfile(self.path):
             require_size(self.path)  # what was added could not be read back
         self._let_git_finish()
@@ -60,6 +69,21 @@ class TrackedLog(Appender):
                     return
         except OSError:
             return  # there is no lock
+
+
+def ensure_union(store: Store) -> bool:
+    """Tell git how to merge the logs, in the memory's own folder. Return whether that had to be written.
+
+    Codevira names a merge driver instead, which a clone with no configuration does not have.
+    """
+    path = os.path.join(store.memory, ".gitattributes")
+    with contextlib.suppress(OSError):
+        old = read_exact(path) or ""
+        if _UNION not in " ".join(old.split()) and not os.path.islink(path):
+            # In front, since git lets a later line overrule it, and that one is a person's own choice.
+            replace_text(path, _ATTRIBUTES + old.removeprefix("\ufeff"))
+            return True
+    return False
 
 
 def settle_log(path: str) -> bool:

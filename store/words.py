@@ -79,9 +79,10 @@ def printable(text: str) -> str:
 def _runs(text: str) -> list[str]:
     import unicodedata
 
-    plain = "".join(c for c in unicodedata.normalize("NFKD", text) if not "\u0300" <= c <= "\u036f")
+    from decisis.store.spelling import unaccented
+
     runs = [""]
-    for character in unicodedata.normalize("NFC", plain):
+    for character in unaccented(text):
         if unicodedata.category(character)[0] not in "LMN":
             runs.append("")
         elif runs[-1] and is_unspaced(runs[-1]) != is_unspaced(character):

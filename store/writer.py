@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 from decisis.store import log
 from decisis.store.agents_md import update_agents_md
-from decisis.store.attributes import ensure_union
 from decisis.store.decision import Decision
 from decisis.store.errors import Invalid
 from decisis.store.files import is_sealed, read_exact, replace_text
@@ -22,7 +21,7 @@ from decisis.store.origin import new_id, origin
 from decisis.store.project import Store
 from decisis.store.readable import readable
 from decisis.store.redact import redact_all
-from decisis.store.tracked import TrackedLog
+from decisis.store.tracked import TrackedLog, ensure_union
 from decisis.store.waiting import hand_in, note_gap
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from decisis.guard.code.imports import Import, imports_in
 from decisis.guard.code.languages import language_of
 from decisis.guard.code.lexer import is_name, lex, unquoted
 from decisis.guard.code.statement import CLOSERS, OPENERS, Statement, closing, neighboured
-from decisis.store.accents import composed
 from decisis.store.errors import Invalid
+from decisis.store.spelling import composed
 
 _LONGEST_SHOWN = 300
 _C_TYPES = frozenset("char int long short float double bool size_t uint8_t uint32_t".split())

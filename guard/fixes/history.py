@@ -5,6 +5,8 @@ from collections.abc import Iterator
 import pygit2
 from pygit2.enums import DeltaStatus, DiffFind, FileMode
 
+from decisis.store import git
+
 MAX_BLOB_BYTES = 500_000
 _FILE_MODES = (FileMode.BLOB, FileMode.BLOB_EXECUTABLE)
 
@@ -52,4 +54,4 @@ def text_of(file: pygit2.Object | None) -> str | None:
     """A committed file's text as `read_source` would give it; None for a binary or very large one."""
     if not isinstance(file, pygit2.Blob) or file.size > MAX_BLOB_BYTES or b"\0" in file.data:
         return None
-    return file.data.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
+    return git.text_of(file.data)

@@ -5,9 +5,9 @@ KIND BODY [for WORD, WORD] [in SYMBOL] [under PATH, PATH] [except PATH, PATH]
 
 from __future__ import annotations
 
-from decisis.store.accents import composed
 from decisis.store.errors import Invalid
 from decisis.store.scope import past_limit
+from decisis.store.spelling import composed
 
 MAX_RULE_CHARACTERS = 500
 # As symbols: the arguments of logging calls, and the code outside any function.

@@ -6,6 +6,7 @@ import os
 
 from decisis.guard.edit import Edit
 from decisis.store.errors import DecisisError
+from decisis.store.files import as_read
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -219,5 +220,4 @@ class Disk:
 
 
 def _as_read(value: str | Mark | None) -> str | None:
-    """The text as `read_source` would give it back."""
-    return value.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n") if isinstance(value, str) else None
+    return as_read(value) if isinstance(value, str) else None

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 from decisis.guard.commands import WAIVER_TRAILER
 from decisis.insight.check.git import git
-from decisis.store.accents import composed, folded
 from decisis.store.merge.markers import plain_text
+from decisis.store.spelling import composed, folded
 from decisis.store.words import printable, shorten
 
 # Linters of commit messages commonly refuse longer lines.

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from decisis.insight.integrity.chain import Walk
 from decisis.insight.integrity.validate import chain_start
-from decisis.store.blobs import Blobs, is_name, name_of
+from decisis.store.blobs import SALT, Blobs, is_name, name_of
 from decisis.store.errors import Invalid
 from decisis.store.formats import marked, too_new
 from decisis.store.git import git
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 
 PART_BYTES = 8_000_000  # a part ends with the event that takes it past this
 MOST_LINE_BYTES = 16_000_000
-_SALT = 16
 
 
 class Refused(Invalid):
@@ -55,7 +54,7 @@ class Part:
 
     def files(self) -> dict[str, bytes]:
         stem = f"{self.events[0]['seq']:012}"
-        content = b"".join(blob[:_SALT].hex().encode() + blob[_SALT:] + b"\n" for blob in self.blobs.values())
+        content = b"".join(blob[:SALT].hex().encode() + blob[SALT:] + b"\n" for blob in self.blobs.values())
         return {f"{stem}.events": b"".join(map(event_line, self.events)), f"{stem}.content": content}
 
 
@@ -64,11 +63,11 @@ def event_line(event: Event) -> bytes:
 
 
 def blob_of(line: bytes) -> bytes:
-    return bytes.fromhex(line[: 2 * _SALT].decode()) + line[2 * _SALT :]
+    return bytes.fromhex(line[: 2 * SALT].decode()) + line[2 * SALT :]
 
 
 def content_of(blob: bytes) -> Any:
-    return json.loads(blob[_SALT:])
+    return json.loads(blob[SALT:])
 
 
 def manifest(who: str, machine: str, seq: int, hashed: str) -> bytes:
@@ -148,4 +147,4 @@ def parts(
 
 def _may_travel(blob: bytes) -> bool:
     """An earlier release may have stored what this one knows for a secret, and a blob cannot be changed."""
-    return 2 * _SALT + len(blob) < MOST_LINE_BYTES and redact_all(content := content_of(blob)) == content
+    return 2 * SALT + len(blob) < MOST_LINE_BYTES and redact_all(content := content_of(blob)) == content

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from decisis.store.accents import composed
 from decisis.store.adrs.watch import SUFFIXES
+from decisis.store.spelling import composed
 
 DRAFT = "ADR-PROPOSED-"
 _LONGEST_ID = 40

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import re
 
-from decisis.store.accents import composed
 from decisis.store.merge.markers import MARKER, marker_line, plain_text
+from decisis.store.spelling import composed
 
 _SYNTAXES = {"rst": "rst", "adoc": "adoc", "asciidoc": "adoc"}
 BULLET = r"\s*(?:[-*+]|\d+[.)])\s+"

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 import zlib
 
-from decisis.store.accents import undecoded
 from decisis.store.adrs import guarding
 from decisis.store.adrs.fields import read_fields
 from decisis.store.adrs.names import Name
 from decisis.store.adrs.page import Page, literal, unlinked
 from decisis.store.adrs.record import Adr
 from decisis.store.adrs.status import LABELS, head_end, read_status, reference
+from decisis.store.files import undecoded
 from decisis.store.merge.markers import UNPAIRED, UNSETTLED, from_markers, plain_text, remarks_in
 from decisis.store.words import shorten
 

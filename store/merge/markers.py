@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from decisis.store.files import as_read
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -19,7 +21,7 @@ _DEEPEST = 4
 
 def plain_text(text: str) -> str:
     """With `\\n` line ends. Git may have put a marker ahead of the byte order mark."""
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\n\ufeff", "\n").removeprefix("\ufeff")
+    return as_read(text).replace("\n\ufeff", "\n")
 
 
 def saved_like(old: str, new: str) -> str:

@@ -8,12 +8,12 @@ from typing import Any
 
 from ruamel.yaml.comments import CommentedMap
 
-from decisis.store.accents import folded
 from decisis.store.decision import texts
 from decisis.store.merge.lists import in_order, joined, merged_list
 from decisis.store.merge.markers import REMARK
 from decisis.store.roadmap import DISPUTED, PLACES, Phase, handle, meant, number_of
 from decisis.store.roadmap_file import Board
+from decisis.store.spelling import folded
 
 Key = tuple[str, str]  # a phase's number and name, as the ancestor had them
 Side = dict[Key, tuple[str, CommentedMap]]

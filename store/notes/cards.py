@@ -7,7 +7,6 @@ import re
 from dataclasses import dataclass, field
 
 from decisis.store import scope
-from decisis.store.accents import folded
 from decisis.store.errors import Invalid, Stale
 from decisis.store.markdown import Draft, Section, editing, inert, literal, slug
 from decisis.store.notes.listing import card_files
@@ -28,6 +27,7 @@ from decisis.store.notes.writing import add_to, begin, bullets, clean, cleaned, 
 from decisis.store.project import Store
 from decisis.store.redact import redact
 from decisis.store.settings import Settings
+from decisis.store.spelling import folded
 
 # Each part of a card, and its heading.
 SECTIONS = {

@@ -6,13 +6,13 @@ import re
 from dataclasses import dataclass, replace
 from datetime import date
 
-from decisis.store.accents import composed, existing_name, folded
 from decisis.store.markdown import Draft, Section, inert
 from decisis.store.notes.reading import Item, Problem, items, leaves_project, outlined, read_note, split_target
 from decisis.store.notes.template import is_template
 from decisis.store.notes.writing import add_to
 from decisis.store.project import Store
 from decisis.store.settings import Settings
+from decisis.store.spelling import composed, existing_name, folded
 
 NO_CONSTRAINT = "nothing here is deliberate, so it may be changed freely."
 

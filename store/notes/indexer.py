@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from decisis.store import scope
-from decisis.store.accents import existing_name
 from decisis.store.blobs import digest
 from decisis.store.files import replace_bytes, seal
 from decisis.store.index import storable
@@ -20,6 +19,7 @@ from decisis.store.notes.index import FILE
 from decisis.store.notes.lessons import read_lessons
 from decisis.store.project import Store
 from decisis.store.redact import redact, redact_all
+from decisis.store.spelling import existing_name
 from decisis.store.words import stems
 
 _SCHEMA = """

@@ -6,7 +6,6 @@ import zlib
 from dataclasses import dataclass, field
 
 from decisis.store import scope
-from decisis.store.accents import composed, folded
 from decisis.store.errors import Invalid, Stale
 from decisis.store.markdown import Draft, Section, editing, inert, literal
 from decisis.store.notes.reading import Item, Problem, items, misspelt, outlined, patterns_in, read_note, unnested
@@ -15,6 +14,7 @@ from decisis.store.notes.writing import add_to, begin, bullets, clean, cleaned, 
 from decisis.store.project import Store
 from decisis.store.redact import redact
 from decisis.store.settings import Settings
+from decisis.store.spelling import composed, folded
 
 ALWAYS, GENERAL = "Always", "Lessons"
 _PATHS, _ALIASES = "applies to", "also known as"

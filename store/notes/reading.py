@@ -9,10 +9,9 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from decisis.store import scope
-from decisis.store.accents import undecoded
 from decisis.store.adrs.page import Page
 from decisis.store.errors import Invalid
-from decisis.store.files import MAX_FILE_BYTES, read_source
+from decisis.store.files import MAX_FILE_BYTES, read_source, undecoded
 from decisis.store.markdown import Outline, Section, literal, outline, uncommented
 from decisis.store.merge.markers import MARKER, UNPAIRED, UNSETTLED, marker_line, plain_text, remarks_in
 from decisis.store.project import Store

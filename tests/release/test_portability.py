@@ -16,6 +16,7 @@ from decisis.guard.edit import Edit
 from decisis.headless import windows
 from decisis.headless.hook.call import Call
 from decisis.headless.hook.respell import respell
+from decisis.store.decision import Decision
 from decisis.store.spelling import as_on_disk, is_device
 from support.repo import BCRYPT, MD5, denied
 from support.stdio import Server
@@ -127,6 +128,14 @@ def forgiving(tmp_path, monkeypatch):
 )
 def test_a_name_is_spelled_as_the_disk_has_it(forgiving, typed, stored):
     assert as_on_disk(str(forgiving / typed)) == str(forgiving / stored)
+
+
+def test_a_lock_holds_on_a_file_whose_accent_macos_stores_apart(repo, store, monkeypatch):
+    repo.write(NFD, "")
+    monkeypatch.setattr(sys, "platform", "darwin")
+    edited = store.relative(store.absolute(NFD))
+
+    assert Decision({"id": "D1", "file_path": edited, "do_not_revert": True}).governs(edited, store.root)
 
 
 def test_an_edit_is_judged_by_the_disks_spelling(forgiving):

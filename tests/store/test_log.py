@@ -114,3 +114,16 @@ def test_a_log_past_its_limit_is_reported_and_neither_read_nor_added_to(store):
     with pytest.raises(Invalid, match="larger than"):
         record(store, "Dates are in UTC")
     assert os.path.getsize(store.log) == MAX_MEMORY_BYTES + 1
+
+
+def test_a_log_saved_in_another_letter_case_is_named_and_gets_no_twin(repo, store):
+    record(store, "Prices are in cents")
+    os.rename(store.log, Path(store.log).with_name("Decisions.jsonl"))
+    if os.path.exists(store.log):
+        pytest.skip("this disk ignores letter case")
+
+    assert "saved as Decisions.jsonl" in repo.run("list").stderr
+    assert "saved as Decisions.jsonl" in repo.run("doctor").stdout
+    with pytest.raises(Invalid, match="rename it"):
+        record(store, "Dates are in UTC")
+    assert not os.path.exists(store.log)
