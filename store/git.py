@@ -42,8 +42,7 @@ def git_bytes(store: Store, *words: str, stdin: bytes = b"") -> bytes | None:
 
 def git_prefix(store: Store) -> str:
     """The project's folder as git names it: "" or, in a monorepo, "apps/shop/"."""
-    inner = store.root[len(store.checkout or store.root) + 1 :]
-    return f"{inner}/".replace("\\", "/") if inner else ""
+    return store.place and f"{store.place}/"
 
 
 def worktree_name(store: Store) -> str:

@@ -80,13 +80,13 @@ def project_around(folder: str) -> str | None:
     return None
 
 
-def cache_of(root: str, git_dir: str | None) -> str:
+def cache_of(root: str, git_dir: str | None, place: str) -> str:
     """The cache's folder. One that cannot be trusted is set aside, for a place in git's folder or for none."""
     cache = os.path.join(root, CACHE)
     if not (misfit(cache) or (git_dir and _is_tracked(cache, git_dir))):
         return cache
-    place = zlib.crc32(os.fsencode(root[len(os.path.commonprefix([root, git_dir or ""])) :]))  # names may repeat
-    return os.path.join(git_dir or os.devnull, "decisis-cache", f"{os.path.basename(root)}-{place:08x}")
+    # By its place in the repository, since two projects there may have one name.
+    return os.path.join(git_dir or os.devnull, "decisis-cache", f"{zlib.crc32(os.fsencode(place)):08x}")
 
 
 def _is_tracked(cache: str, git_dir: str) -> bool:

@@ -22,8 +22,9 @@ class Store:
         self.memory = memory or os.path.join(self.root, MEMORY)
         self.log = os.path.join(self.memory, "decisions.jsonl")
         self.checkout = find_checkout(self.root)
+        self.place = self.root[len(self.checkout or self.root) + 1 :].replace(os.sep, "/")  # within the checkout
         self.git_dir, self.git_common = git_folders(self.checkout) if self.checkout else (None, None)
-        self.cache = cache_of(self.root, self.git_dir)
+        self.cache = cache_of(self.root, self.git_dir, self.place)
         self._private = ""
 
     @property
@@ -36,19 +37,15 @@ class Store:
         if self._private or not (self.checkout and self.git_common):
             return self._private or os.path.join(self.memory, "local")
         base, identity = os.path.join(self.git_common, "decisis"), identity_of(self.memory)
-        known, name = places_in(read_cached(os.path.join(base, PLACES))).get(self._place, (None, ""))
+        known, name = places_in(read_cached(os.path.join(base, PLACES))).get(self.place, (None, ""))
         if known == identity:
             folder, lasting = os.path.normpath(os.path.join(base, name)), True
         else:
             from decisis.store.private_folder import find_private
 
-            folder, lasting = find_private(self, base, self._place, identity)
+            folder, lasting = find_private(self, base, self.place, identity)
         self._private = folder if lasting else ""
         return folder
-
-    @property
-    def _place(self) -> str:
-        return self.root[len(self.checkout or self.root) + 1 :].replace(os.sep, "/")
 
     def cached(self, *names: str) -> str:
         """A path for writing in the cache, which keeps itself out of git."""
