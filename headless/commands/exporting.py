@@ -36,7 +36,7 @@ def export(file: str | None, form: str | None, output: str | None, force: bool, 
     """
     if file and output:
         raise click.UsageError("Give FILE or --output, not both.")
-    output = file or output
+    output = None if (file or output) == "-" else file or output
     named = _BY_SUFFIX.get(os.path.splitext(output or "")[1].lower())
     if file:
         form = form or ("html" if named == "html" else "memory")

@@ -3,9 +3,11 @@
 import re
 from typing import Any
 
+from decisis.store.redact import cut
 from decisis.store.words import shorten
 
 _LONG = 200
+_LONGEST_MESSAGE = 2000
 _SMALLEST_LIMIT = 100
 
 
@@ -19,6 +21,7 @@ def naming_arguments(message: str, arguments: dict[str, Any]) -> str:
     named = named or [name for name, text in values if not text.strip()]
     for _, text in values:
         message = message.replace(text, shorten(text, 60)) if len(text) > _LONG else message
+    message = cut(message, _LONGEST_MESSAGE)  # it may quote a value in another form
     unnamed = [name for name in dict.fromkeys(named) if not re.search(rf"\b{name}\b", message)]
     return f"{message} (argument: {', '.join(unnamed)})" if unnamed else message
 

@@ -146,6 +146,16 @@ def test_a_newer_archive_is_refused(shop, tmp_path):
     assert UPGRADE in shop.run("import", str(tmp_path / "newer.zip"), "-y").stderr
 
 
+def test_a_newer_project_takes_no_archive_and_no_adr(shop, tmp_path):
+    assert shop.run("export", str(tmp_path / "all.zip")).returncode == 0
+    make_newer(shop, *PROJECT_WIDE[0][:2])
+
+    for words in (("import", str(tmp_path / "all.zip")), ("adr", "create", "Use queues")):
+        done = shop.run(*words)
+
+        assert done.returncode == 1 and UPGRADE in done.stderr, words
+
+
 def test_a_cache_of_another_version_is_rebuilt(shop):
     shop.json("sync")
     listed = shop.json("list")

@@ -259,3 +259,10 @@ def test_the_history_is_exported_as_before_and_says_what_it_lacks(repo, store, a
     ok(repo.root, "export", "-o", "events.json")
     assert "decisis export FILE" in str(run(repo.root, "import", "events.json").exception)
     assert "exists" in str(run(repo.root, "export", "events.json").exception)
+
+
+def test_a_dash_is_stdout_and_never_a_file(repo):
+    ok(repo.root, "init", "-y", "--no-hooks")
+    assert "events" in ok(repo.root, "export", "-o", "-", "--json")
+    assert run(repo.root, "export", "-").exit_code == 2
+    assert not (repo.root / "-").exists()
