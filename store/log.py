@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 
-from decisis.store.errors import Invalid
+from decisis.store.errors import Invalid, Misplaced
 from decisis.store.files import as_read, require_size
 from decisis.store.formats import is_refusal, too_new, version
 from decisis.store.places import plain_file
@@ -42,8 +42,10 @@ def read_log(path: str) -> tuple[list[Line], list[str]]:
             return parse_log(decode(file.read()), os.path.basename(path))
     except FileNotFoundError:
         return [], []
-    except Invalid as error:
+    except Misplaced as error:
         return [], [str(error)]
+    except Invalid as error:
+        return [], [str(error).replace(path, os.path.basename(path))]
 
 
 def read_store_log(store: Store) -> tuple[list[Line], list[str]]:

@@ -104,13 +104,14 @@ def test_a_record_glued_to_another_is_read():
     assert [line["id"] for line in parse_log('{"id":"A"}{"id":"B","x{"id":"C","decision":"c"}')[0]] == ["A", "C"]
 
 
-def test_a_log_past_its_limit_is_reported_and_neither_read_nor_added_to(store):
+def test_a_log_past_its_limit_is_reported_and_neither_read_nor_added_to(repo, store):
     record(store, "Prices are in cents")
     os.truncate(store.log, MAX_MEMORY_BYTES + 1)
 
     for opened in (quick_index, open_index):
         with opened(store) as index:
             assert f"larger than {MAX_MEMORY_BYTES:,} bytes" in index.problems[0]
+    assert "decisions.jsonl is larger than" in repo.run("doctor").stdout
     with pytest.raises(Invalid, match="larger than"):
         record(store, "Dates are in UTC")
     assert os.path.getsize(store.log) == MAX_MEMORY_BYTES + 1
