@@ -61,7 +61,7 @@ def in_force(decision: Decision) -> str:
     if decision.source and decision.rules is None and not decision.binding:
         if not decision.active:
             return f"Not in force: it is {decision.status}."
-        shown = "beside each edit of its files" if decision.paths else "in the brief and in search"
+        shown = "when they edit its files" if decision.paths else "in the brief and in search"
         return f"Guidance only: agents are shown it {shown}. `decisis lock` gives it rules."
     if decision.rules is None:
         return "Its rules are not stored yet; `decisis sync` works them out."

@@ -173,6 +173,8 @@ def tell(outcome: Outcome, verb: str, as_json: bool, store: Store | None = None)
             f" in place of {decision.supersedes}" if verb in ("Recorded", "Proposed") and decision.supersedes else ""
         )
         say(f"{verb} {decision.id}{replaced}.", bold=True)
+        if verb == "Amended":  # --file takes the place of the old paths, which is easily missed
+            say(f"It governs: {decision.where}.")
         say(in_force(decision))
         for match in outcome.matches:
             say(match_sentence(match))

@@ -18,6 +18,7 @@ from decisis.store.progress import Progress
 from decisis.store.project import MEMORY, Store
 from decisis.store.settings import Settings
 from decisis.store.tree import open_repository
+from decisis.store.words import counted
 
 
 @dataclass
@@ -33,12 +34,12 @@ class Started:
     @property
     def headline(self) -> str:
         reach = f"shared: commit {MEMORY}/ and AGENTS.md" if self.shared else "private to this machine"
-        created = any(name.startswith(MEMORY) for name in self.written)
+        created = f"{MEMORY}/decisis.toml" in self.written
         return f"{'Created' if created else 'Kept'} the memory of {self.root} ({reach})."
 
     @property
     def lines(self) -> list[str]:
-        restoring = [f"Restored {self.restored} decisions from the ledger."] if self.restored else []
+        restoring = [f"Restored {counted(self.restored, 'decision')} from the ledger."] if self.restored else []
         return [*_wrote(self.written), *restoring, self.summary, *self.notes, *warned(self.warnings)]
 
 

@@ -122,6 +122,10 @@ def test_list_reads_a_path_as_decide_does(repo, store):
     assert "Nothing matched" in repo.run("list", "-f", "auth.py").stdout
 
 
+def test_amend_shows_the_scope_that_is_left(repo, store):
+    assert "It governs: login.py." in repo.run("amend", lock_bcrypt(store).id, "--file", "login.py", "-y").stdout
+
+
 def test_amend_needs_something_to_change(repo, store):
     done = repo.run("amend", lock_bcrypt(store).id)
     assert done.returncode == 1 and "--text" in done.stderr
