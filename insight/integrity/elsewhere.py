@@ -13,6 +13,7 @@ from decisis.insight import coordination
 from decisis.store import log
 from decisis.store.files import Appender, read_exact
 from decisis.store.formats import refuse_newer
+from decisis.store.index import storable
 from decisis.store.project import Store
 from decisis.store.proposals import Proposal, proposals_file, reviewing, save_proposals, waiting_proposals
 from decisis.store.records import Records
@@ -60,7 +61,7 @@ def _has(stored: str, text: str) -> bool:
 
 
 def _drop_records(records: Records, session: str, text: str) -> None:
-    """With their amendments. The file is rewritten in place, since its lock is on the file itself."""
+    """With their amendments."""
     if not os.path.exists(records.path):
         return
     with Appender(records.path) as file:
@@ -68,8 +69,7 @@ def _drop_records(records: Records, session: str, text: str) -> None:
         refuse_newer(problems)
         chosen = (line for line in lines if session in ("", line.get("session_id")) and (not text or holds(line, text)))
         if going := {line["id"] for line in chosen}:
-            file.file.truncate(0)
-            file.append([log.dump(line) for line in lines if line["id"] not in going])
+            file.replace("".join(f"{storable(log.dump(line))}\n" for line in lines if line["id"] not in going))
 
 
 def _drop_proposals(store: Store, choice: Choice) -> None:
