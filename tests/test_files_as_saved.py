@@ -11,7 +11,6 @@ import pytest
 from decisis.guard.edit import Edit
 from decisis.guard.fixes.messages import is_fix
 from decisis.guard.locks import broken_locks
-from decisis.headless.clients.editing import plain
 from decisis.headless.setup.document import Document
 from decisis.insight import decisions, roadmap
 from decisis.insight.check.trailers import parse_trailers
@@ -21,7 +20,7 @@ from decisis.store import jsonc
 from decisis.store.adrs.find import all_adrs
 from decisis.store.agents_md import update_agents_md
 from decisis.store.create import create_store, set_options
-from decisis.store.files import read_exact, read_source, replace_text
+from decisis.store.files import as_read, read_exact, read_source, replace_text
 from decisis.store.index import quick_index
 from decisis.store.indexer import open_index
 from decisis.store.ledger import PERSON
@@ -176,7 +175,7 @@ def governed(path, rule, old, new):
 
 
 def text_of(path, parse):
-    return lambda store: parse(plain(read_exact(store.absolute(path))))
+    return lambda store: parse(as_read(read_exact(store.absolute(path))))
 
 
 HEADINGS = r"(?m)^## [A-ZÀ-ÿa-z ]+$"

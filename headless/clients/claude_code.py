@@ -14,6 +14,7 @@ from decisis.headless.clients.payload import (
     tables,
 )
 from decisis.headless.hook.call import Call
+from decisis.store.files import as_read
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -84,7 +85,7 @@ def read_notebook_edit(call: Call, given: dict[str, Any]) -> None:
 
     cell, source, mode, kind = (optional(given, name) for name in ("cell_id", "new_source", "edit_mode", "cell_type"))
     path = required(given, "notebook_path", "file_path")
-    editing.change(call, path, lambda text: edit_cell(text, cell, editing.plain(source), mode, kind))
+    editing.change(call, path, lambda text: edit_cell(text, cell, as_read(source), mode, kind))
 
 
 def _read_edit(call: Call, given: dict[str, Any]) -> None:

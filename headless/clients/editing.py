@@ -5,7 +5,7 @@ from __future__ import annotations
 from decisis.guard.edit import Edit, TooLarge, replace_exactly
 from decisis.headless.clients.payload import absolute, required
 from decisis.store.errors import Invalid
-from decisis.store.files import read_target
+from decisis.store.files import as_read, read_target
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def change(call: Call, path: str, outcome: Callable[[str], str | None]) -> None:
 
 
 def write(call: Call, path: str, content: str) -> None:
-    change(call, path, lambda _: plain(content))
+    change(call, path, lambda _: as_read(content))
 
 
 def replace(call: Call, path: str, old: str, new: str, *, every: object = False) -> None:
@@ -68,10 +68,10 @@ def patch(call: Call, text: str) -> None:
     from decisis.guard.patches import apply_patch
 
     try:
-        call.edits = apply_patch(plain(text), call.cwd, read_target)
+        call.edits = apply_patch(as_read(text), call.cwd, read_target)
     except (Invalid, OSError):
         # One file that cannot be worked out must not hide what happens to the others.
-        for path, section in _sections(plain(text)):
+        for path, section in _sections(as_read(text)):
             try:
                 call.edits += apply_patch(section, call.cwd, read_target)
             except (Invalid, OSError):
@@ -79,7 +79,7 @@ def patch(call: Call, text: str) -> None:
 
 
 def replaced(text: str, old: str, new: str, *, every: bool = False) -> str | None:
-    old, new = plain(old), plain(new)
+    old, new = as_read(old), as_read(new)
     if not old:
         return new
     if old in text:
@@ -88,11 +88,6 @@ def replaced(text: str, old: str, new: str, *, every: bool = False) -> str | Non
     from decisis.guard.patches import replace as replace_loosely
 
     return replace_loosely(text, old, new, every=every)
-
-
-def plain(text: str) -> str:
-    """Text as `read_source` would give it back."""
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _untouched(path: str) -> Edit | None:

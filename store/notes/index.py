@@ -7,7 +7,7 @@ import json
 import os
 
 from decisis.store.files import is_sealed, stamp
-from decisis.store.index import storable
+from decisis.store.index import prefixes_of
 from decisis.store.notes.listing import note_files
 from decisis.store.patience import sqlite_timeout
 
@@ -67,8 +67,7 @@ class Notes:
 
     def near(self, path: str) -> list[Note]:
         """Those that may cover a path, or that name a file called so. Their `paths` tell."""
-        parts = storable(path).split("/")
-        keys = ["/".join(parts[:i]) for i in range(len(parts) + 1)]
+        keys = prefixes_of(path)
         return self._select(f"n IN (SELECT n FROM places WHERE place IN ({_marks(keys)})) ORDER BY n", keys)
 
     def having(self, roots: Collection[str]) -> dict[int, dict[str, float]]:
