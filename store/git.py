@@ -30,8 +30,12 @@ def text_of(data: bytes) -> str:
 
 
 def git_bytes(store: Store, *words: str, stdin: bytes = b"") -> bytes | None:
+    return git_in(store.root, *words, stdin=stdin)
+
+
+def git_in(folder: str, *words: str, stdin: bytes = b"") -> bytes | None:
     """It takes no lock that the user's git could meet."""
-    command = [*GIT, "-C", store.root, *words]
+    command = [*GIT, "-C", folder, *words]
     # Git's own hooks are given GIT_DIR, with which it would take a subproject for the top of the work tree.
     env = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
     try:

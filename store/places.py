@@ -102,13 +102,21 @@ def _is_tracked(cache: str, git_dir: str) -> bool:
             return False
         with open(index, "rb") as file:
             names = file.read()
-        if CACHE.encode() in names.lower():
+        # Version 4 shortens each name by the one before it, and a split index keeps its names in another file.
+        packed = names[4:8] == b"\0\0\0\4" or b"link\0\0" in names
+        if CACHE.encode() in (_listed_by_git(cache) if packed else names).lower():
             return True
-        if len(names) > _SHORT_INDEX:
+        if packed or len(names) > _SHORT_INDEX:
             os.utime(marker, ns=(mark, mark))
     except OSError:
         pass
     return False
+
+
+def _listed_by_git(cache: str) -> bytes:
+    from decisis.store.git import git_in
+
+    return git_in(os.path.dirname(cache), "ls-files", "--", f":(icase){CACHE}") or b""
 
 
 def misfit(cache: str) -> str | None:

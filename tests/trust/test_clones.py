@@ -111,7 +111,9 @@ def test_init_shows_the_commands_and_asks(repo, store, marks, answer, said):
     assert f"touch {marks}/gate" in done.stderr and said in done.stdout
 
 
-def test_a_committed_cache_waives_nothing_and_stays_as_it_is(repo, store):
+@pytest.mark.parametrize("index", ["--index-version=2", "--index-version=4", "--split-index"])
+def test_a_committed_cache_waives_nothing_and_stays_as_it_is(repo, store, index):
+    repo.write(".ci/run", "")  # version 4 leaves out what a name shares with the one before it
     lock = lock_bcrypt(store, rules=["forbid md5"])
     assert denied(repo.edit("auth.py", BCRYPT, MD5))
     ok(repo.root, "inbox", "allow", Inbox(store).items()[0].id, "-y")
@@ -120,6 +122,7 @@ def test_a_committed_cache_waives_nothing_and_stays_as_it_is(repo, store):
     state = json.loads(path.read_text())
     write_cached(str(path), {key: state[key] for key in state if key != "crc"} | {"place": {}, "first": ""})
     clone = cloned(repo)
+    clone.git("update-index", index)
     assert denied(clone.edit("auth.py", BCRYPT, MD5)) and not clone.git("status", "--porcelain")
 
 
