@@ -67,9 +67,10 @@ lint: $(READY)
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/lint-imports
 
-# This repository's own locks. `--all` needs no history and no remote.
+# This repository's own locks, on today's code and on the commits since origin/main, where there is one.
 check: $(READY)
 	$(BIN)/decisis check --all
+	$(BIN)/decisis check --base "$$(git merge-base HEAD origin/main 2>/dev/null || echo HEAD)"
 
 format: $(READY)
 	$(BIN)/ruff check --fix .
