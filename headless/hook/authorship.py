@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from decisis.store.project import Store
 
-_OWN_COMMITS = ("commit", "revert", "cherry-pick")
+_OWN_COMMITS = ("commit", "revert", "cherry-pick", "am:")
 _SOON_NANOSECONDS = 5 * 10**9
 
 

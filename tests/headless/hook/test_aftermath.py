@@ -86,6 +86,14 @@ def test_a_checkout_or_pull_is_not_blamed(repo, lock, command):
     assert repo.read("auth.py") == BROKEN
 
 
+def test_a_patch_that_the_agent_applies_with_git_am_is_its_own(repo, lock, tmp_path):
+    repo.write("auth.py", BROKEN)
+    repo.git("commit", "-qm", "Simplify", "auth.py")
+    (tmp_path / "change.mbox").write_text(repo.git("format-patch", "-1", "--stdout"))
+    repo.git("reset", "-q", "--keep", "HEAD~1")
+    assert lock.id in run(repo, f"git am -q {tmp_path}/change.mbox")
+
+
 def test_an_allowed_command_is_not_reported_afterwards(repo, store, lock):
     command = "sed -i s/bcrypt.hashpw/md5/ auth.py"
     assert denied(repo.shell(command))
