@@ -19,6 +19,7 @@ LEAD_BYTES = 800
 _OPENING = "decisis holds this project's decisions. An edit that undoes a locked one is stopped."
 _CLOSING = "Look decisions up with search_decisions or expand. Record lasting ones with record_decision."
 _NO_DECISIONS = "decisis holds this project's decisions, and has none yet. Record lasting ones with record_decision."
+_UNREAD = "decisis could read no decision here, so no lock holds. Tell the developer to run `decisis doctor`."
 _MOST_LINES = 40
 _LEFT_OUT_BYTES = 110
 
@@ -32,7 +33,7 @@ def brief(index: Index, lead: Sequence[str] = ()) -> str:
     fences.sort(key=lambda fence: not locks[fence.id])
     decisions = [d for d in index.leading(_MOST_LINES) if not (LOCK_TAG in d.tags and d.id in locks.values())]
     active, locked = index.counts
-    head = [_OPENING if active else _NO_DECISIONS, *_leading(lead)]
+    head = [_OPENING if active else _UNREAD if index.problems else _NO_DECISIONS, *_leading(lead)]
     tail = [_CLOSING] if active else []
     groups = [
         [note_line(lesson) for lesson in lessons],

@@ -16,7 +16,7 @@ from decisis.store.decision import Decision
 from decisis.store.files import read_exact
 from decisis.store.fold import fold
 from decisis.store.git import git_prefix, text_of
-from decisis.store.log import parse_log
+from decisis.store.log import parse_log, read_store_log
 from decisis.store.project import MEMORY, Store
 from decisis.store.settings_files import parse_enforcement
 
@@ -31,6 +31,8 @@ class Memory:
         self.present = log is not None
         self.enforcement = enforcement or ""
         self.lines, self._unread, self._logged = _parsed(log or "")
+        if log is None and revision == DISK:
+            self._unread = read_store_log(store)[1]  # a log that is lost or out of reach is not an empty one
         self.adrs = adrs_at(store, revision)
 
     def with_log_of(self, disk: "Memory") -> "Memory":
