@@ -58,7 +58,7 @@ def frozen():
             mock.patch.dict(os.environ, TZ="UTC"),
             mock.patch.object(clock, "now", now),
             mock.patch("decisis.store.notes.fences.date", Today),
-            mock.patch("decisis.insight.roadmap.date", Today),
+            mock.patch("decisis.insight.roadmap_entries.date", Today),
             mock.patch("decisis.insight.doctor.locks.datetime", Now),
             mock.patch("os.urandom", urandom),
             mock.patch("secrets.choice", random.Random(2).choice),
