@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from decisis.store.decision import Decision
 from decisis.store.files import read_exact, replace_text
@@ -123,6 +124,7 @@ def _entry(decision: Decision) -> str:
     )
 
 
+@lru_cache(256)  # a server writes the same entries again after each record
 def _inert(line: str) -> str:
     """No marker or HTML, and no `@path`, which some agents read as an import."""
     return re.sub(

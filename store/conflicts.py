@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -104,8 +105,9 @@ def _whole_names(text: str) -> str:
     return re.sub(r"\b[A-Z]\w+", lambda name: name[0].lower(), text)
 
 
-def _stems(text: str) -> list[str]:
-    return words.stems(_whole_names(text))
+@lru_cache(64)  # the new text is set against a dozen others
+def _stems(text: str) -> tuple[str, ...]:
+    return tuple(words.stems(_whole_names(text)))
 
 
 def _refused(text: str) -> set[str]:

@@ -13,9 +13,16 @@ from decisis.store.settings import Settings
 
 def refusals(store: Store) -> list[str]:
     """What a later release wrote that concerns the whole project. Any other file is refused by its own reader."""
-    places = os.path.join(store.git_common or store.memory, "decisis", PLACES)
+    places = _places(store)
     found = [*Settings(store).problems, too_new("places", read_cached(places), places), *newer_ledger(store)]
     return list(filter(is_refusal, found))
+
+
+def grounds(store: Store) -> list[str]:
+    """The files and folders that `refusals` goes by. While none of them changes, its answer stands."""
+    ledger = segments(store)[-1:]
+    folders = [store.private, *map(os.path.dirname, ledger)]
+    return [os.path.join(store.memory, "decisis.toml"), _places(store), head_path(store), *folders, *ledger]
 
 
 def newer_ledger(store: Store) -> list[str]:
@@ -30,3 +37,7 @@ def newer_ledger(store: Store) -> list[str]:
 def readable(store: Store) -> Store:
     refuse_newer(refusals(store))
     return store
+
+
+def _places(store: Store) -> str:
+    return os.path.join(store.git_common or store.memory, "decisis", PLACES)

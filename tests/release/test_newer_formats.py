@@ -90,6 +90,15 @@ def test_doctor_the_app_and_the_tools_refuse_it(shop, case):
 
 
 @pytest.mark.parametrize("case", PROJECT_WIDE, ids=names(PROJECT_WIDE))
+def test_a_running_server_sees_it_arrive(shop, case):
+    with Server(shop.root) as server:
+        assert server.call("search_decisions", query="bcrypt")["count"]
+        make_newer(shop, *case[:2])
+        with pytest.raises(ToolFailed, match=UPGRADE):
+            server.call("search_decisions", query="bcrypt")
+
+
+@pytest.mark.parametrize("case", PROJECT_WIDE, ids=names(PROJECT_WIDE))
 def test_the_hook_keeps_the_locks_that_it_can_read_and_says_and_records_the_rest(shop, case):
     original = shop.read(case[1])
     is_untouched = make_newer(shop, *case[:2])
