@@ -11,6 +11,7 @@ from decisis.insight.doctor.exam import Exam
 from decisis.insight.doctor.findings import ERROR, WARNING, Finding, Fix, word
 from decisis.store.blobs import pack_path
 from decisis.store.files import is_held
+from decisis.store.patience import sqlite_timeout
 from decisis.store.places import CACHE, link_out, misfit, not_a_file
 from decisis.store.turns import FOLDER
 from decisis.store.words import some
@@ -101,7 +102,7 @@ def pack(exam: Exam) -> Iterator[Finding]:
 def _fault(path: str) -> str:
     """Of a database: "locked", "damaged" or none."""
     try:
-        with contextlib.closing(sqlite3.connect(path, timeout=0.5)) as db:
+        with contextlib.closing(sqlite3.connect(path, timeout=sqlite_timeout(0.5))) as db:
             db.execute("SELECT count(*) FROM sqlite_master")
             checked = os.path.getsize(path) < _MOST_CHECKED
             return "damaged" if checked and db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",) else ""
