@@ -53,8 +53,7 @@ class Ground:
 
     def scope(self, source: Source) -> list[Statement]:
         """The live statements that a rule could protect."""
-        statements = source.within(self.symbol) or source.statements
-        return [s for s in statements if not (s.dead or s in source.import_statements)]
+        return [s for s in source.scope(self.symbol) if not (s.dead or s in source.import_statements)]
 
     def has(self, term: str) -> bool:
         """Whether the code uses or imports a term."""

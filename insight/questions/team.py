@@ -7,7 +7,6 @@ that first had it still exist. Where several chains show it being written, the l
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Self
@@ -19,6 +18,7 @@ from decisis.insight.questions.past import Past
 from decisis.insight.questions.versions import order
 from decisis.store.chains import pulled_chains
 from decisis.store.events import Events
+from decisis.store.progress import Progress
 from decisis.store.project import Store
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class Written:
 class Team(ExitStack):
     """Every chain, open for a `with` block."""
 
-    def __init__(self, store: Store, progress: Callable[[str], None] = lambda _: None) -> None:
+    def __init__(self, store: Store, progress: Progress = lambda _: None) -> None:
         super().__init__()
         self.store, self.progress = store, progress
 
